@@ -1,0 +1,122 @@
+package mapping
+
+import (
+	"slices"
+	"strings"
+
+	"hsql/codec"
+	"hsql/store"
+	"hsql/value"
+)
+
+// Mapping says what the bytes of one HBase table mean. Once validated it is never changed.
+type Mapping struct {
+	Database, Name string
+	Table          store.TableName
+	Columns        []Column
+	Options        Options
+	// Owned marks a table that CREATE TABLE made. No DDL text can set it.
+	Owned bool
+}
+
+// Column is one SQL column.
+type Column struct {
+	Name   string
+	Type   value.Type
+	Source Source
+	// Encoding is zero where the mapping's default applies.
+	Encoding codec.Encoding
+	// Format is a Java number or date mask.
+	Format string
+	// NullAs, if set, is the cell value that stands for NULL.
+	NullAs *string
+	// NotNull is checked on write only.
+	NotNull   bool
+	Invisible bool
+	// Default is a SQL expression for the engine to evaluate, or empty.
+	Default       string
+	AutoIncrement bool
+	Comment       string
+}
+
+// SourceKind is the sort of place that a column comes from.
+type SourceKind uint8
+
+// The sorts of place. A mapping that uses one of the last four has one SQL row per cell.
+const (
+	FromKey           SourceKind = iota + 1 // KEY
+	FromCell                                // FROM 'f:q'
+	FromPrefix                              // FROM PREFIX 'f:p'
+	FromCellTimestamp                       // FROM TIMESTAMP 'f:q'
+	FromFamily                              // FROM FAMILY
+	FromQualifier                           // FROM QUALIFIER
+	FromValue                               // FROM VALUE
+	FromTimestamp                           // FROM TIMESTAMP
+)
+
+// Source is where a column's bytes are.
+type Source struct {
+	Kind SourceKind
+	// Cell is the cell of FromCell and FromCellTimestamp, or the family and prefix of FromPrefix.
+	Cell store.Column
+	// Field is the position, from 1, in a packed cell or value. Zero means the whole of it.
+	Field int
+	// Of is the type of a FromPrefix column's cells, or nil for text.
+	Of *value.Type
+	// Descending inverts the bytes of a key part.
+	Descending bool
+	// Formula is the text of the expression that computes a key part from the others, or empty.
+	Formula string
+}
+
+// Options are the settings after WITH.
+type Options struct {
+	// Encoding is the columns' default. Zero means java.
+	Encoding     codec.Encoding
+	KeySeparator string
+	KeyPrefix    string
+	// Families are owned besides those that the columns name.
+	Families []string
+	// WholeRow (scope = 'row') makes the mapping own every family.
+	WholeRow bool
+	// Versions is how many versions of a cell a per-cell mapping shows. Zero means one.
+	Versions int
+	// NullOnError (on_error = 'null') reads bytes that do not fit as NULL, with a warning.
+	NullOnError bool
+	ReadOnly    bool
+	Comment     string
+	// RowsPerRPC caps a scan's replies. Zero leaves it to their size.
+	RowsPerRPC int
+	// BlockCache says whether scans fill HBase's block cache. Nil leaves it to the planner.
+	BlockCache *bool
+}
+
+// ColumnIndex returns the position of the column with that name, in any letter case, or -1.
+func (m *Mapping) ColumnIndex(name string) int {
+	return slices.IndexFunc(m.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+// PerCell reports whether the mapping has one SQL row per cell.
+func (m *Mapping) PerCell() bool {
+	return slices.ContainsFunc(m.Columns, func(c Column) bool { return c.Source.Kind >= FromFamily })
+}
+
+// Scope returns the families that the mapping owns, sorted, or nil if it owns all.
+func (m *Mapping) Scope() []string {
+	if m.Options.WholeRow {
+		return nil
+	}
+	return m.NamedFamilies()
+}
+
+// NamedFamilies returns the families that the mapping mentions, sorted.
+func (m *Mapping) NamedFamilies() []string {
+	families := slices.Clone(m.Options.Families)
+	for i := range m.Columns {
+		if family := m.Columns[i].Source.Cell.Family; family != "" {
+			families = append(families, family)
+		}
+	}
+	slices.Sort(families)
+	return slices.Compact(families)
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+)
+
+// CellKind tells a value from a delete marker, with HBase's numbers.
+type CellKind uint8
+
+// The kinds of cell.
+const (
+	Put CellKind = 4
+	// DeleteVersion hides the column's version with exactly the marker's timestamp.
+	DeleteVersion CellKind = 8
+	// DeleteColumn hides the column's versions up to and including the marker's timestamp.
+	DeleteColumn CellKind = 12
+	// DeleteFamily does that for all columns of the family. Its qualifier is empty.
+	DeleteFamily CellKind = 14
+)
+
+// Cell is one version of one column of a row, or a delete marker.
+type Cell struct {
+	Row, Family, Qualifier, Value []byte
+	Timestamp                     int64 // milliseconds from 1970
+	Kind                          CellKind
+}
+
+// Block is cells end to end, in the form that HBase's KeyValueCodec puts on the wire. The cells of
+// a row are adjacent. A store hands out only well-formed blocks. One cell, big-endian:
+//
+//	length of the rest (4), key length (4), value length (4),
+//	row length (2), row, family length (1), family, qualifier, timestamp (8), kind (1),
+//	value, and tags if the first length leaves room for them
+type Block []byte
+
+const (
+	cellHeader  = 4 + 4 + 4
+	keyOverhead = 2 + 1 + 8 + 1
+)
+
+// Size is the number of bytes that c takes in a Block.
+func (c *Cell) Size() int {
+	return cellHeader + keyOverhead + len(c.Row) + len(c.Family) + len(c.Qualifier) + len(c.Value)
+}
+
+// Append adds c to the block.
+func (b Block) Append(c *Cell) Block {
+	size := c.Size()
+	b = binary.BigEndian.AppendUint32(b, uint32(size-4))
+	b = binary.BigEndian.AppendUint32(b, uint32(size-cellHeader-len(c.Value)))
+	b = binary.BigEndian.AppendUint32(b, uint32(len(c.Value)))
+	b = append(binary.BigEndian.AppendUint16(b, uint16(len(c.Row))), c.Row...)
+	b = append(append(b, byte(len(c.Family))), c.Family...)
+	b = binary.BigEndian.AppendUint64(append(b, c.Qualifier...), uint64(c.Timestamp))
+	return append(append(b, byte(c.Kind)), c.Value...)
+}
+
+// Cut points c at the first cell of a block that is not empty, and returns the other cells.
+func (b Block) Cut(c *Cell) Block {
+	keyEnd := cellHeader + int(binary.BigEndian.Uint32(b[4:]))
+	valueEnd := keyEnd + int(binary.BigEndian.Uint32(b[8:]))
+	c.Row = b.FirstKey()
+	family := cellHeader + 2 + len(c.Row) + 1
+	qualifier := family + int(b[family-1])
+	c.Family = b[family:qualifier]
+	c.Qualifier = b[qualifier : keyEnd-9]
+	c.Timestamp = int64(binary.BigEndian.Uint64(b[keyEnd-9:]))
+	c.Kind = CellKind(b[keyEnd-1])
+	c.Value = b[keyEnd:valueEnd]
+	return b.skipCell()
+}
+
+func (b Block) skipCell() Block { return b[4+int(binary.BigEndian.Uint32(b)):] }
+
+// FirstKey returns the row key of the first cell of a block that is not empty.
+func (b Block) FirstKey() []byte {
+	return b[cellHeader+2:][:binary.BigEndian.Uint16(b[cellHeader:])]
+}
+
+// CutRow splits a block that is not empty after its first row.
+func (b Block) CutRow() (row, rest Block) {
+	key := b.FirstKey()
+	for rest = b.skipCell(); len(rest) > 0 && bytes.Equal(rest.FirstKey(), key); {
+		rest = rest.skipCell()
+	}
+	end := len(b) - len(rest)
+	return b[:end:end], rest
+}
+
+// Rows yields the block row by row.
+func (b Block) Rows() iter.Seq[Block] {
+	return func(yield func(Block) bool) {
+		for rest := b; len(rest) > 0; {
+			var row Block
+			if row, rest = rest.CutRow(); !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+// Cells yields the block cell by cell. The cells point into the block.
+func (b Block) Cells() iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		var c Cell
+		for rest := b; len(rest) > 0; {
+			if rest = rest.Cut(&c); !yield(c) {
+				return
+			}
+		}
+	}
+}

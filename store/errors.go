@@ -1,0 +1,17 @@
+package store
+
+import "errors"
+
+// The errors that callers act on, for errors.Is. A store wraps them with the table and the cause.
+var (
+	ErrNoTable       = errors.New("no such HBase table")
+	ErrNoFamily      = errors.New("no such column family")
+	ErrTableExists   = errors.New("the HBase table already exists")
+	ErrTableDisabled = errors.New("the HBase table is disabled")
+	ErrDenied        = errors.New("HBase denied access")
+	ErrTooLarge      = errors.New("too large")
+	// ErrUnavailable means that a server or region could not be reached in time.
+	ErrUnavailable = errors.New("HBase is unavailable")
+	// ErrUnknownOutcome means that a write was sent and may or may not have been applied.
+	ErrUnknownOutcome = errors.New("the outcome of the write is unknown")
+)
