@@ -21,6 +21,7 @@ type Codec interface {
 	// Ranges says how byte order relates to value order. It returns disjoint ranges that hold what
 	// Append writes for every value in iv, or false if those bytes could lie anywhere. The bounds
 	// of iv are values of the type, or any bytes if the type is a string. A zero stands for -0 too.
+	// If the codec is Delimited, no bound of a range is the start of an encoding, nor the reverse.
 	Ranges(iv value.Interval) ([]Range, bool)
 }
 
@@ -33,6 +34,9 @@ type Traits struct {
 	// Canonical means that Decode accepts no bytes but those that Append writes. Only then does
 	// Ranges speak for cells that other programs wrote.
 	Canonical bool
+	// Nullable means that Decode gives NULL for some bytes, which Ranges may leave out. Append
+	// then takes NULL too.
+	Nullable bool
 	// Sorted means that Ranges lists its ranges in the order of their values, and that within each
 	// the bytes rise with the values, or fall if it is Descending.
 	Sorted bool
@@ -75,9 +79,9 @@ const (
 type Spec struct {
 	Type     *value.Type
 	Encoding Encoding
-	// Format is a Java number or date mask, for the text encoding.
+	// Format is a Java number or date mask under text, and the Hive type of a JSON column under hive.
 	Format string
-	// Descending inverts every byte.
+	// Descending inverts every byte. Bytes that do not show their own end first get a final 00.
 	Descending bool
 	Place      Place
 }

@@ -66,6 +66,21 @@ func (t *Type) FromDecimal(d decimal.Decimal) (Value, error) {
 	return Value{}, fmt.Errorf("a number with %d digits after the point does not fit %s", -int64(d.Exponent()), t)
 }
 
+// FromScaled is the quick way to n × 10^-scale as a value of an integer or Decimal type. It reports
+// false if that is no value of t, and also where only FromDecimal can tell.
+func (t *Type) FromScaled(n int64, scale int) (Value, bool) {
+	if t.Kind.IsInteger() && scale == 0 {
+		lowest, highest := t.integerLimits()
+		return FromInt(n), n >= lowest && (n <= highest || highest < 0)
+	}
+	shift := t.Scale - scale
+	if t.Kind != Decimal || t.isWideDecimal() || shift < 0 || int64(shift) > t.Length {
+		return Value{}, false
+	}
+	limit := pow10[t.Length-int64(shift)]
+	return FromInt(n * pow10[shift]), -limit < n && n < limit
+}
+
 func bigPow10(n int64) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(n), nil) }
 
 var pow10 = func() (p [narrowDigits + 1]int64) {

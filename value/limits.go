@@ -65,11 +65,17 @@ func (t *Type) Limits() (lowest, highest Value) {
 	case Enum:
 		return FromInt(1), FromInt(int64(len(t.Labels)))
 	}
+	low, high := t.integerLimits()
+	return FromInt(low), FromInt(high)
+}
+
+// integerLimits returns the Words of an integer type's limits.
+func (t *Type) integerLimits() (lowest, highest int64) {
 	unused := 64 - integerBits[t.Kind]
 	if t.Unsigned {
-		return FromInt(0), FromUint(math.MaxUint64 >> unused)
+		return 0, int64(uint64(math.MaxUint64) >> unused)
 	}
-	return FromInt(math.MinInt64 >> unused), FromInt(math.MaxInt64 >> unused)
+	return math.MinInt64 >> unused, math.MaxInt64 >> unused
 }
 
 // Closed returns the smallest and the largest value of a Bounded type that lie in iv, whose
