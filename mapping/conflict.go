@@ -1,0 +1,116 @@
+package mapping
+
+import (
+	"fmt"
+	"strings"
+
+	"hsql/value"
+)
+
+// Conflict says that a column may not be written, because another mapping would misread the bytes.
+type Conflict struct {
+	// Column is the position in Writer of the column that may not be written.
+	Writer *Mapping
+	Column int
+	// ReaderColumn is the position in Reader of a column that reads the same cells.
+	Reader       *Mapping
+	ReaderColumn int
+	// Cells describes the cells that both map.
+	Cells string
+}
+
+func (c Conflict) String() string {
+	return fmt.Sprintf("%s cannot be written: it stores %s as %s, which %s reads as %s",
+		c.Writer.columnName(c.Column), c.Cells, c.Writer.describeBytes(c.Column),
+		c.Reader.columnName(c.ReaderColumn), c.Reader.describeBytes(c.ReaderColumn))
+}
+
+// Conflicts lists the columns of a, then those of b, whose writes the other would misread or fail
+// on. Both must be valid. A read-only mapping writes nothing, so it is only ever the Reader.
+func Conflicts(a, b *Mapping) []Conflict {
+	x, y := a.Options.KeyPrefix, b.Options.KeyPrefix
+	if a.Table != b.Table || !strings.HasPrefix(x, y) && !strings.HasPrefix(y, x) {
+		return nil
+	}
+	return append(writeConflicts(a, b), writeConflicts(b, a)...)
+}
+
+func writeConflicts(writer, reader *Mapping) []Conflict {
+	if writer.Options.ReadOnly {
+		return nil
+	}
+	var conflicts []Conflict
+	reported := map[*Column]bool{}
+	readerClaims := reader.claims()
+	for _, written := range writer.claims() {
+		for _, read := range readerClaims {
+			if reported[written.columns[0]] || !written.overlaps(read) {
+				continue
+			}
+			victim := misreader(writer, written, reader, read)
+			if victim == nil {
+				continue
+			}
+			shared := written
+			if written.covers(read) {
+				shared = read
+			}
+			// The fields of a packed cell are written together, so they are refused together.
+			for _, c := range written.columns {
+				reported[c] = true
+				conflicts = append(conflicts,
+					Conflict{writer, writer.ColumnIndex(c.Name), reader, reader.ColumnIndex(victim.Name), shared.String()})
+			}
+		}
+	}
+	return conflicts
+}
+
+// misreader returns a column of reader that cannot read what is written, or nil.
+func misreader(writer *Mapping, written *claim, reader *Mapping, read *claim) *Column {
+	if qualifier := reader.qualifier(); qualifier != nil && !readsQualifiers(reader.spec(qualifier), writer, written) {
+		return qualifier
+	}
+	first := read.columns[0]
+	if !read.packed() && readsAnything(reader.spec(first)) {
+		return nil
+	}
+	if written.packed() != read.packed() || len(written.columns) != len(read.columns) {
+		return first
+	}
+	for i, c := range read.columns {
+		if !reads(reader.spec(c), writer.spec(written.columns[i])) {
+			return c
+		}
+	}
+	return nil
+}
+
+func (m *Mapping) qualifier() *Column {
+	for i := range m.Columns {
+		if m.Columns[i].Source.Kind == FromQualifier {
+			return &m.Columns[i]
+		}
+	}
+	return nil
+}
+
+func (m *Mapping) columnName(column int) string {
+	return value.QuoteName(m.Database) + "." + value.QuoteName(m.Name) + "." + value.QuoteName(m.Columns[column].Name)
+}
+
+func (m *Mapping) describeBytes(column int) string {
+	c := &m.Columns[column]
+	spec := m.spec(c)
+	s := fmt.Sprintf("%s ENCODING %s", spec.Type, spec.Encoding)
+	if c.Format != "" {
+		s += " FORMAT " + value.Quote(c.Format)
+	}
+	if c.Source.Field != 0 {
+		s += fmt.Sprintf(" FIELD %d", c.Source.Field)
+	}
+	if c.Source.Kind == FromQualifier {
+		s += " FROM QUALIFIER"
+	}
+	return s
+}
