@@ -3,14 +3,16 @@ package write
 import (
 	"errors"
 	"fmt"
+
+	"hsql/table/write/keylock"
 )
 
 // The errors that have MySQL numbers of their own, for errors.Is.
 var (
 	// ErrConflict means that another writer changed a row first.
-	ErrConflict = errors.New("another writer changed the row")
-	// ErrContended means that a row kept changing for as long as a statement tried to write it.
-	ErrContended   = errors.New("other writers keep changing the row")
+	ErrConflict = errors.New("another writer changed a row first")
+	// ErrContended means that a statement gave up on a row that other writers kept busy.
+	ErrContended   = keylock.ErrTimeout
 	ErrTxTooLarge  = errors.New("the transaction is too large")
 	ErrReadOnlyTx  = errors.New("cannot write in a READ ONLY transaction")
 	ErrNoSavepoint = errors.New("does not exist")

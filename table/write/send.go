@@ -53,7 +53,7 @@ const (
 func (p *parcel) refused() bool { return !p.outcome.Applied && p.outcome.Err == nil }
 
 func (p *parcel) conflict(cause error) error {
-	return fmt.Errorf("%w %s of HBase table %s", cause, store.Printable(p.Key), p.Table)
+	return fmt.Errorf("%w (row %s of HBase table %s)", cause, store.Printable(p.Key), p.Table)
 }
 
 // look reads what the parcels, which are distinct rows, need. Those of one table should be adjacent.

@@ -43,7 +43,8 @@ func (tx *Tx) Commit(ctx context.Context) error {
 	entries := tx.pending.Entries()
 	tx.Rollback()
 	var done progress
-	return done.explain(tx.writer.commit(ctx, entries, &done))
+	err := tx.writer.commit(ctx, entries, &done)
+	return done.explain(err)
 }
 
 // Rollback discards the writes and ends the transaction.

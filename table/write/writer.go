@@ -2,7 +2,10 @@ package write
 
 import (
 	"cmp"
+	"sync"
 
+	"hsql/mapping/layout"
+	"hsql/pushdown/change"
 	"hsql/store"
 	"hsql/table/write/keylock"
 )
@@ -26,11 +29,29 @@ type Writer struct {
 	store  Store
 	limits Limits
 	locks  keylock.Locks
+
+	mu sync.Mutex
+	// shapes holds the latest shape of each mapping, by database and name.
+	shapes map[[2]string]*change.Shape
+	// queues are the one-row statements that wait for a row's lock.
+	queues map[queueKey]*queue
 }
 
 // New returns a writer to s.
 func New(s Store, limits Limits) *Writer {
 	limits.StatementBytes = cmp.Or(limits.StatementBytes, 32<<20)
 	limits.TransactionBytes = cmp.Or(limits.TransactionBytes, 512<<20)
-	return &Writer{store: s, limits: limits}
+	return &Writer{store: s, limits: limits, shapes: map[[2]string]*change.Shape{}, queues: map[queueKey]*queue{}}
+}
+
+func (w *Writer) shapeOf(l *layout.Layout) *change.Shape {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	name := [2]string{l.Mapping.Database, l.Mapping.Name}
+	shape := w.shapes[name]
+	if shape == nil || shape.Layout != l {
+		shape = change.NewShape(l)
+		w.shapes[name] = shape
+	}
+	return shape
 }

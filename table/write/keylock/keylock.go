@@ -5,13 +5,22 @@
 package keylock
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"hash/maphash"
 	"slices"
 	"sync"
+	"time"
 
 	"hsql/store"
 )
+
+// MaxWait is how long a writer waits for one row, as in MySQL.
+const MaxWait = 50 * time.Second
+
+// ErrTimeout means that other writers kept a row busy for MaxWait.
+var ErrTimeout = errors.New("other writers kept the row busy for 50 seconds")
 
 // ID names a row's lock. Two rows that happen to share one merely wait for each other.
 type ID uint64
@@ -45,7 +54,7 @@ func (l *Locks) Lock(ctx context.Context, ids []ID) ([]ID, error) {
 			l.held[id] = nil
 		} else if !l.await(ctx, id) {
 			l.release(ids[:i])
-			return nil, context.Cause(ctx)
+			return nil, cmp.Or(context.Cause(ctx), ErrTimeout)
 		}
 	}
 	return ids, nil
@@ -59,6 +68,7 @@ func (l *Locks) await(ctx context.Context, id ID) bool {
 	select {
 	case <-turn:
 	case <-ctx.Done():
+	case <-time.After(MaxWait):
 	}
 	l.mu.Lock()
 	place := slices.Index(l.held[id], turn)
