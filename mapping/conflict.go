@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"hsql/value"
@@ -25,18 +26,16 @@ func (c Conflict) String() string {
 		c.Reader.columnName(c.ReaderColumn), c.Reader.describeBytes(c.ReaderColumn))
 }
 
-// Conflicts lists the columns of a, then those of b, whose writes the other would misread or fail
-// on. Both must be valid. A read-only mapping writes nothing, so it is only ever the Reader.
+// Conflicts lists the WriteConflicts of a, then those of b.
 func Conflicts(a, b *Mapping) []Conflict {
-	x, y := a.Options.KeyPrefix, b.Options.KeyPrefix
-	if a.Table != b.Table || !strings.HasPrefix(x, y) && !strings.HasPrefix(y, x) {
-		return nil
-	}
-	return append(writeConflicts(a, b), writeConflicts(b, a)...)
+	return append(WriteConflicts(a, b), WriteConflicts(b, a)...)
 }
 
-func writeConflicts(writer, reader *Mapping) []Conflict {
-	if writer.Options.ReadOnly {
+// WriteConflicts lists the columns of writer whose bytes reader would misread or fail on. Both must
+// be valid. A read-only mapping writes nothing, so it has none.
+func WriteConflicts(writer, reader *Mapping) []Conflict {
+	x, y := writer.Options.KeyPrefix, reader.Options.KeyPrefix
+	if writer.Table != reader.Table || writer.Options.ReadOnly || !strings.HasPrefix(x, y) && !strings.HasPrefix(y, x) {
 		return nil
 	}
 	var conflicts []Conflict
@@ -75,11 +74,12 @@ func misreader(writer *Mapping, written *claim, reader *Mapping, read *claim) *C
 	if !read.packed() && readsAnything(reader.spec(first)) {
 		return nil
 	}
-	if written.packed() != read.packed() || len(written.columns) != len(read.columns) {
+	if written.packed() != read.packed() {
 		return first
 	}
-	for i, c := range read.columns {
-		if !reads(reader.spec(c), writer.spec(written.columns[i])) {
+	for _, c := range read.columns {
+		i := slices.IndexFunc(written.columns, func(w *Column) bool { return w.Source.Field == c.Source.Field })
+		if i >= 0 && !reads(reader.spec(c), writer.spec(written.columns[i])) {
 			return c
 		}
 	}

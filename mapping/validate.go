@@ -190,16 +190,10 @@ func (m *Mapping) checkCells() error {
 }
 
 func (cl *claim) checkFields() error {
-	if len(cl.columns) == 1 && !cl.packed() {
-		return nil
-	}
-	for i, c := range cl.columns {
-		switch field := c.Source.Field; {
-		case i > 0 && field == cl.columns[i-1].Source.Field, i > 0 && !cl.packed():
+	for i, c := range cl.columns[1:] {
+		if before := cl.columns[i]; !cl.packed() || c.Source.Field == before.Source.Field {
 			return c.Errorf("%s already maps these bytes; number the fields of a packed cell (FIELD 1, FIELD 2), "+
-				"or read them another way in a second mapping", value.QuoteName(cl.columns[i-1].Name))
-		case cl.packed() && field != i+1:
-			return c.Errorf("it is FIELD %d, but no column is FIELD %d; a cell's fields are written together, so map them all", field, i+1)
+				"or read them another way in a second mapping", value.QuoteName(before.Name))
 		}
 	}
 	return nil
