@@ -5,7 +5,7 @@ import "hsql/value"
 // Codec turns the values of one type into the bytes of one encoding, and back. It is immutable.
 type Codec interface {
 	// Append appends the bytes of v, a value of the type that is not NULL, or says why the
-	// encoding cannot hold it. Decoding those bytes gives v again.
+	// encoding cannot hold it. Decoding those bytes gives v again, or 0 for -0.
 	Append(dst []byte, v value.Value) ([]byte, error)
 
 	// Decode reads all of b. The result passes the type's Check, or is NULL where the encoding has
@@ -79,7 +79,8 @@ const (
 type Spec struct {
 	Type     *value.Type
 	Encoding Encoding
-	// Format is a Java number or date mask under text, and the Hive type of a JSON column under hive.
+	// Format is a Java number or date mask under text. For a JSON column under hive or phoenix it
+	// is the stored shape, such as array<int>.
 	Format string
 	// Descending inverts every byte. Bytes that do not show their own end first get a final 00.
 	Descending bool

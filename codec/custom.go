@@ -67,14 +67,10 @@ func exactly(write func(dst []byte, v value.Value) []byte) floorFunc {
 	return func(v value.Value) ([]byte, bool) { return write([]byte{}, v), true }
 }
 
-// newBoolean stores a boolean as one of two texts.
-func newBoolean(t *value.Type, no, yes string, read decodeFunc) *custom {
+// spelled writes a boolean as one of two texts.
+func spelled(no, yes string) appendFunc {
 	spellings := [2]string{no, yes}
-	c := &custom{t: t, read: read, write: always(func(dst []byte, v value.Value) []byte { return append(dst, spellings[v.Word]...) })}
-	if len(no) == len(yes) {
-		c.width = len(no)
-	}
-	return c
+	return always(func(dst []byte, v value.Value) []byte { return append(dst, spellings[v.Word]...) })
 }
 
 func fromBool(b bool) value.Value {

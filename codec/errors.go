@@ -83,3 +83,7 @@ func checked(t *value.Type, v value.Value) (value.Value, error) {
 	}
 	return v, nil
 }
+
+func formatError(spec Spec, err error) error {
+	return fmt.Errorf("FORMAT %s: %w", excerpt([]byte(spec.Format)), err)
+}

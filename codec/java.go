@@ -27,7 +27,7 @@ func newJava(spec Spec) (Codec, error) {
 // newJavaBoolean also reads 01, which many writers use. Java reads any byte but 00 as true, but
 // that would make true of the texts "0" and "N".
 func newJavaBoolean(t *value.Type) Codec {
-	return newBoolean(t, "\x00", "\xff", func(b []byte) (value.Value, error) {
+	return &custom{t: t, width: 1, write: spelled("\x00", "\xff"), read: func(b []byte) (value.Value, error) {
 		switch {
 		case len(b) != 1:
 			return value.Value{}, widthError(t, 1, b)
@@ -35,7 +35,7 @@ func newJavaBoolean(t *value.Type) Codec {
 			return value.Value{}, fmt.Errorf("BOOLEAN needs the byte 00, 01 or ff, found %02x; try ENCODING text, or TINYINT", b[0])
 		}
 		return fromBool(b[0] != 0), nil
-	})
+	}}
 }
 
 // newBigDecimal stores a four-byte scale and then the unscaled number. It reads any scale.

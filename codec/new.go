@@ -22,6 +22,10 @@ var families = []family{
 	{"sortable", slices.Concat(timeVariants, []string{"escaped"}), newSortable},
 	{"reversed", timeVariants, newReversed},
 	{"text", slices.Concat(timeVariants, []string{"lenient"}), newText},
+	{"pentaho", []string{"unsigned", "serializable"}, newPentaho},
+	{"hive", []string{"string", "binary"}, newHive},
+	{"phoenix", []string{"unsigned"}, newPhoenix},
+	{"ordered", []string{"numeric", "copy"}, newOrdered},
 }
 
 // New returns the codec that spec describes. The zero Encoding is java. A variant that means
@@ -34,7 +38,7 @@ func New(spec Spec) (Codec, error) {
 	if err != nil {
 		return nil, err
 	}
-	if spec.Format != "" && f.name != "text" && f.name != "hive" {
+	if spec.Format != "" && f.name != "text" && (spec.Type.Kind != value.JSON || f.name != "hive" && f.name != "phoenix") {
 		return nil, fmt.Errorf("FORMAT needs ENCODING text, not %s", spec.Encoding)
 	}
 	c, err := f.codec(spec)
@@ -93,6 +97,8 @@ func descending(c Codec, spec Spec) (Codec, error) {
 		return inverted{c}, nil
 	case spec.Type.Kind == value.Decimal && spec.Encoding.Name == "java":
 		return nil, errors.New("a Java BigDecimal has no order to reverse; use ENCODING sortable")
+	case spec.Encoding.Name == "phoenix":
+		return phoenixDescending(c, spec.Type)
 	}
 	return inverted{terminated{c}}, nil
 }

@@ -1,6 +1,10 @@
 package codec
 
-import "hsql/value"
+import (
+	"slices"
+
+	"hsql/value"
+)
 
 // between returns the exact range of the bytes from low to high, unless it is empty.
 func between(low, high value.Bound) []Range {
@@ -95,7 +99,8 @@ func pointRanges(c Codec, t *value.Type, iv value.Interval) ([]Range, bool) {
 	case class.Compare(low, high) != 0:
 		return nil, false
 	case class == value.Real && low.Float() == 0:
-		return points(c, negativeZero, value.FromFloat(0)), true
+		same := func(a, b Range) bool { return a.Bytes.Low.Value.Identical(b.Bytes.Low.Value) }
+		return slices.CompactFunc(points(c, negativeZero, value.FromFloat(0)), same), true
 	}
 	return points(c, low), true
 }

@@ -139,3 +139,10 @@ func (c *padded) Ranges(iv value.Interval) ([]Range, bool) {
 		return c.put([]byte{}, b), len(b) == len(v.Bytes)
 	}), true
 }
+
+// newPaddedText writes a CHAR(n) filled up to n characters, and reads it with or without the spaces.
+func newPaddedText(t *value.Type) Codec {
+	return &custom{t: t, read: (&verbatim{t}).Decode, write: always(func(dst []byte, v value.Value) []byte {
+		return appendRepeated(append(dst, v.Bytes...), ' ', int(t.Length)-utf8.RuneCount(v.Bytes))
+	})}
+}

@@ -15,11 +15,11 @@ func newText(spec Spec) (Codec, error) {
 		(spec.Encoding.Variant != "days" || t.Kind == value.Date):
 		return newCountedText(spec)
 	case spec.Format != "":
-		return nil, fmt.Errorf("FORMAT is not ready")
+		return newMasked(spec)
 	case isString(t):
 		return newString(t, spec.Place), nil
 	case t.Kind == value.Boolean:
-		return newBoolean(t, "false", "true", decodeBooleanText), nil
+		return &custom{t: t, write: spelled("false", "true"), read: decodeBooleanText}, nil
 	case isTime(t):
 		return newTimeText(t, spec.Place), nil
 	default:

@@ -97,3 +97,63 @@ func (c terminated) Ranges(iv value.Interval) ([]Range, bool) {
 		return append(bytes.Clone(b), 0), !cut
 	}), ok
 }
+
+// reading gives a codec a decoder that accepts more than it writes.
+type reading struct {
+	Codec
+	read decodeFunc
+}
+
+func (c reading) Decode(b []byte) (value.Value, error) { return c.read(b) }
+
+func (c reading) Traits() Traits {
+	traits := c.Codec.Traits()
+	return Traits{Sorted: traits.Sorted, Nullable: traits.Nullable}
+}
+
+// nullable adds bytes that stand for NULL. It refuses a value that has those same bytes.
+type nullable struct {
+	Codec
+	null string
+	// distinct says that null is not the start of any other encoding, so it can be cut.
+	distinct bool
+}
+
+func (c nullable) Append(dst []byte, v value.Value) ([]byte, error) {
+	if v.Null {
+		return append(dst, c.null...), nil
+	}
+	out, err := c.Codec.Append(dst, v)
+	if err == nil && string(out[len(dst):]) == c.null {
+		return dst, fmt.Errorf("the value would be stored as %s, which this encoding reads as NULL", value.Quote(c.null))
+	}
+	return out, err
+}
+
+func (c nullable) Decode(b []byte) (value.Value, error) {
+	if string(b) == c.null {
+		return value.Null, nil
+	}
+	return c.Codec.Decode(b)
+}
+
+func (c nullable) Traits() Traits {
+	traits := c.Codec.Traits()
+	traits.Width, traits.Delimited, traits.Nullable = 0, traits.Delimited && c.distinct, true
+	return traits
+}
+
+func (c nullable) Cut(b []byte) (int, error) {
+	if c.distinct && bytes.HasPrefix(b, []byte(c.null)) {
+		return len(c.null), nil
+	}
+	return c.Codec.Cut(b)
+}
+
+func (c nullable) Ranges(iv value.Interval) ([]Range, bool) {
+	rs, ok := c.Codec.Ranges(iv)
+	for i, r := range rs {
+		rs[i].Exact = r.Exact && !value.NewSet(value.String, r.Bytes).Contains(value.FromString(c.null))
+	}
+	return rs, ok
+}

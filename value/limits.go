@@ -126,7 +126,10 @@ func (t *Type) Check(v Value) error {
 	case t.Class() == Real:
 		if f := v.Float(); math.IsNaN(f) || math.IsInf(f, 0) {
 			return fmt.Errorf("SQL has no value for %v", f)
+		} else if t.Kind == Float && float64(float32(f)) != f {
+			return fmt.Errorf("FLOAT cannot hold %v exactly; map it as DOUBLE", f)
 		}
+		return nil
 	case t.Kind == JSON:
 		if !utf8.Valid(v.Bytes) || !json.Valid(v.Bytes) {
 			return errors.New("the bytes are not a JSON document")
