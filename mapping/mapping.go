@@ -63,6 +63,8 @@ type Source struct {
 	Field int
 	// Of is the type of a FromPrefix column's cells, or nil for text.
 	Of *value.Type
+	// Part is the position, from 1, in the key. Zero, in all key columns, means their own order.
+	Part int
 	// Descending inverts the bytes of a key part.
 	Descending bool
 	// Formula is the text of the expression that computes a key part from the others, or empty.
@@ -94,6 +96,18 @@ type Options struct {
 // ColumnIndex returns the position of the column with that name, in any letter case, or -1.
 func (m *Mapping) ColumnIndex(name string) int {
 	return slices.IndexFunc(m.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+// KeyColumns returns the positions of the key's columns, in the key's order.
+func (m *Mapping) KeyColumns() []int {
+	var columns []int
+	for i := range m.Columns {
+		if m.Columns[i].Source.Kind == FromKey {
+			columns = append(columns, i)
+		}
+	}
+	slices.SortStableFunc(columns, func(a, b int) int { return m.Columns[a].Source.Part - m.Columns[b].Source.Part })
+	return columns
 }
 
 // PerCell reports whether the mapping has one SQL row per cell.

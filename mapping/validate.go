@@ -39,7 +39,7 @@ func (m *Mapping) Validate() error {
 	if !slices.ContainsFunc(m.Columns, func(c Column) bool { return !c.Invisible }) {
 		return errors.New("a mapping needs at least one column that is not INVISIBLE")
 	}
-	for _, check := range []func() error{m.checkColumns, m.checkShape, m.checkCells, m.checkOptions} {
+	for _, check := range []func() error{m.checkColumns, m.checkKeyOrder, m.checkShape, m.checkCells, m.checkOptions} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -148,6 +148,16 @@ func (c *Column) checkAttributes() error {
 		return checkSize("the value of NULL AS", *c.NullAs)
 	}
 	return checkComment(c.Comment)
+}
+
+func (m *Mapping) checkKeyOrder() error {
+	key := m.KeyColumns()
+	for i, column := range key {
+		if c := &m.Columns[column]; m.Columns[key[len(key)-1]].Source.Part != 0 && c.Source.Part != i+1 {
+			return c.Errorf("number all the key's columns, from KEY 1 to KEY %d, or none", len(key))
+		}
+	}
+	return nil
 }
 
 var perCellSources = map[SourceKind]string{

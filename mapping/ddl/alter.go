@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"slices"
+	"strings"
 
 	"hsql/mapping"
 	"hsql/value"
@@ -138,16 +139,22 @@ func (p *parser) renameColumn(where places) change {
 	to := p.columnReference()
 	where.columns[mapping.Fold(to.name)] = to.at
 	return from.then(func(m *mapping.Mapping, i int) *Error {
-		m.Columns[i].Name = to.name
-		for i := range m.Columns {
-			c := &m.Columns[i]
-			c.Source.Formula = renameIn(c.Source.Formula, from.name, to.name)
-			if c.Default != "" && c.Default[0] == '(' {
-				c.Default = renameIn(c.Default, from.name, to.name)
-			}
-		}
+		RenameColumn(m, i, to.name)
 		return nil
 	})
+}
+
+// RenameColumn renames a column of a mapping that is not in use yet, also in formulas and defaults.
+func RenameColumn(m *mapping.Mapping, column int, name string) {
+	old := m.Columns[column].Name
+	m.Columns[column].Name = name
+	for i := range m.Columns {
+		c := &m.Columns[i]
+		c.Source.Formula = renameIn(c.Source.Formula, old, name)
+		if strings.HasPrefix(c.Default, "(") {
+			c.Default = renameIn(c.Default, old, name)
+		}
+	}
 }
 
 // renameMapping keeps the mapping in its database unless the new name gives another.

@@ -44,7 +44,9 @@ func (p *parser) column(where places) mapping.Column {
 func (p *parser) attribute(c *mapping.Column) string {
 	switch {
 	case p.accept("KEY"), p.accept("PRIMARY KEY"):
-		c.Source.Kind = mapping.FromKey
+		if c.Source.Kind = mapping.FromKey; p.token.kind == number {
+			c.Source.Part = int(p.integer("a position in the key", 1, mapping.MaxColumns))
+		}
 		return "KEY or FROM"
 	case p.accept("FROM"):
 		c.Source.Kind, c.Source.Cell = p.from()

@@ -101,6 +101,9 @@ func spellSource(source *mapping.Source) string {
 	if source.Cell.Family != "" {
 		s += " " + spellCell(source.Cell)
 	}
+	if source.Part != 0 {
+		s += fmt.Sprintf(" %d", source.Part)
+	}
 	if source.Descending {
 		s += " DESC"
 	}

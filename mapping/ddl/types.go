@@ -64,6 +64,16 @@ var spatialTypes = []string{
 	"GEOMETRY", "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION", "GEOMCOLLECTION",
 }
 
+// ParseType reads a column type as CREATE MAPPING does.
+func ParseType(text string) (value.Type, error) {
+	p := newParser(lexer{source: text}, "")
+	t := p.columnType()
+	if p.expectEnd(); p.err != nil {
+		return t, p.err.Err
+	}
+	return t, nil
+}
+
 func (p *parser) columnType() value.Type {
 	at := p.here()
 	name := p.typeName()
@@ -178,6 +188,9 @@ func (p *parser) signedness(t *value.Type) {
 	p.accept("SIGNED")
 	if t.Unsigned = p.accept("UNSIGNED"); t.Unsigned && !t.Kind.IsInteger() {
 		p.failf(at, "only integer types can be UNSIGNED; remove it")
+	}
+	if t.Unsigned {
+		t.Length = 0 // only a signed TINYINT(1) passes for a boolean
 	}
 	if p.is("ZEROFILL") {
 		p.failf(p.here(), "ZEROFILL is not supported; for digits stored with leading zeros, use ENCODING text FORMAT '0000'")
