@@ -84,7 +84,7 @@ func (o *op) evaluate(now int64, alone bool) error {
 	return nil
 }
 
-// revise returns what Update, Delete or Watch does to a row that exists.
+// revise returns what an update or a delete does to a row that exists.
 func (o *op) revise(old *change.Row) (change.Draft, error) {
 	r := o.run
 	next := r.shape.Watch(old, r.watched)

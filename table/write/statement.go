@@ -21,8 +21,6 @@ const (
 	Replace
 	Update
 	Delete
-	// Watch changes nothing. In a transaction, it makes Commit fail if the row changes.
-	Watch
 )
 
 // Item is one row that a statement is to work on. The statement keeps its memory.
@@ -96,7 +94,7 @@ func (w *Writer) Run(ctx context.Context, statement *Statement) (Result, error) 
 	case r.Tx.ReadOnly:
 		err = ErrReadOnlyTx
 	default:
-		err = r.Tx.Atomically(r.all)
+		err = r.Tx.atomically(r.all)
 	}
 	return r.result, err
 }

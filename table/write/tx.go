@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"hsql/mapping/layout"
+	"hsql/pushdown/change"
 	"hsql/store"
 	"hsql/table/write/buffer"
 )
@@ -20,6 +22,8 @@ type Tx struct {
 	writer     *Writer
 	pending    *buffer.Buffer
 	savepoints []savepoint
+	// depth counts the statements at work: the source of one may watch rows.
+	depth int
 }
 
 type savepoint struct {
@@ -85,13 +89,24 @@ func (tx *Tx) findSavepoint(name string) (int, error) {
 	return i, nil
 }
 
-// Atomically runs one statement's work, and takes back what it added if it fails.
-func (tx *Tx) Atomically(statement func() error) error {
+// Watch makes Commit fail if a row changes in the store. raw is its layout.RawCells, read through Reader.
+func (tx *Tx) Watch(l *layout.Layout, raw store.Block) error {
+	shape := tx.writer.shapeOf(l)
+	raw = slices.Clone(raw)
+	row := change.Row{Address: shape.AddressOfCells(raw), Cells: change.CellsOf(raw)}
+	return tx.atomically(func() error {
+		return tx.add(buffer.Entry{Table: l.Mapping.Table, Draft: shape.Watch(&row, shape.All), Reads: shape.Footprint(row.Address)})
+	})
+}
+
+// atomically runs a statement's work, and takes back what it added if it fails.
+func (tx *Tx) atomically(statement func() error) error {
 	start, finished := tx.pending.Mark(), false
+	tx.depth++
 	defer func() {
-		if !finished {
+		if tx.depth--; !finished {
 			tx.pending.Undo(start)
-		} else if len(tx.savepoints) == 0 && start == 0 {
+		} else if len(tx.savepoints) == 0 && tx.depth == 0 {
 			tx.pending.Forget()
 		}
 	}()
