@@ -58,12 +58,10 @@ func (l *Layout) compileKey() error {
 	m, k := l.Mapping, &l.Key
 	k.Prefix = []byte(m.Options.KeyPrefix)
 	plain := 0
-	for i := range m.Columns {
-		if source := m.Columns[i].Source; source.Kind == mapping.FromKey {
-			k.Parts = append(k.Parts, Part{Column: i, Type: l.Type(i)})
-			if source.Formula == "" {
-				plain++
-			}
+	for _, column := range m.KeyColumns() {
+		k.Parts = append(k.Parts, Part{Column: column, Type: l.Type(column)})
+		if m.Columns[column].Source.Formula == "" {
+			plain++
 		}
 	}
 	for i := range k.Parts {

@@ -1,0 +1,150 @@
+package pushdown
+
+import (
+	"maps"
+	"slices"
+
+	"hsql/mapping/layout"
+	"hsql/value"
+)
+
+// Matches reports whether a predicate wants a row. For many rows, a Matcher is faster.
+func Matches(where Predicate, row value.Row) bool {
+	switch where := where.(type) {
+	case In:
+		return where.holds(row[where.Column])
+	case And:
+		return !slices.ContainsFunc(where, func(child Predicate) bool { return !Matches(child, row) })
+	case Or:
+		return slices.ContainsFunc(where, func(child Predicate) bool { return Matches(child, row) })
+	}
+	return true
+}
+
+func (in *In) holds(v value.Value) bool { return v.Null && in.OrNull || in.Values.Contains(v) }
+
+// Matcher reports whether a predicate wants one row of a batch. It is safe for concurrent use.
+type Matcher func(b *value.Batch, row int) bool
+
+// NewMatcher returns the Matcher for batches of the given columns, which include all that the
+// predicate tests. Its time per row grows only with the logarithm of a list of values or tuples.
+func NewMatcher(l *layout.Layout, where Predicate, columns []int) Matcher {
+	return matcherBuilder{l, columns}.build(where)
+}
+
+// Select appends the positions of the wanted rows of a batch.
+func (m Matcher) Select(dst []int, b *value.Batch) []int {
+	for row := range b.Len {
+		if m(b, row) {
+			dst = append(dst, row)
+		}
+	}
+	return dst
+}
+
+type matcherBuilder struct {
+	layout  *layout.Layout
+	columns []int
+}
+
+// shortList is the most alternatives that are tried one by one.
+const shortList = 8
+
+func (m matcherBuilder) build(where Predicate) Matcher {
+	switch where := where.(type) {
+	case In:
+		position := slices.Index(m.columns, where.Column)
+		return func(b *value.Batch, row int) bool { return where.holds(b.Columns[position].At(row)) }
+	case And:
+		return m.until(false, where)
+	case Or:
+		if len(where) > shortList {
+			where = m.mergeLeaves(where)
+		}
+		return m.lookUp(where, m.columns)
+	}
+	return m.until(false, nil)
+}
+
+// until returns the Matcher that gives the verdict as soon as one child does, and else its opposite.
+func (m matcherBuilder) until(verdict bool, children []Predicate) Matcher {
+	if len(children) == 1 {
+		return m.build(children[0])
+	}
+	matchers := make([]Matcher, len(children))
+	for i, child := range children {
+		matchers[i] = m.build(child)
+	}
+	return func(b *value.Batch, row int) bool {
+		for _, matches := range matchers {
+			if matches(b, row) == verdict {
+				return verdict
+			}
+		}
+		return !verdict
+	}
+}
+
+// mergeLeaves makes one leaf of the alternatives that test the same column.
+func (m matcherBuilder) mergeLeaves(where Or) Or {
+	var merged Or
+	leaves := map[int]Or{}
+	for _, child := range where {
+		if in, ok := child.(In); ok {
+			leaves[in.Column] = append(leaves[in.Column], child)
+		} else {
+			merged = append(merged, child)
+		}
+	}
+	for _, column := range slices.Sorted(maps.Keys(leaves)) {
+		c := project(leaves[column], column, m.layout.Type(column).Class())
+		if !c.bound {
+			return Or{nil}
+		}
+		merged = append(merged, In{Column: column, Values: c.values, OrNull: c.null})
+	}
+	return merged
+}
+
+// lookUp sorts the alternatives that pin one of the columns to a value by that value, so that a row
+// meets only those that it can match. It does the same within each group for the later columns.
+func (m matcherBuilder) lookUp(where Or, columns []int) Matcher {
+	if len(where) <= shortList || len(columns) == 0 {
+		return m.until(true, where)
+	}
+	type pinned struct {
+		to    value.Value
+		child Predicate
+	}
+	column, later := columns[0], columns[1:]
+	class := m.layout.Type(column).Class()
+	var pins []pinned
+	var loose Or
+	for _, child := range where {
+		if c := project(child, column, class); !c.allowsNull() && len(c.intervals()) == 1 && class.IsPoint(c.intervals()[0]) {
+			pins = append(pins, pinned{c.intervals()[0].Low.Value, child})
+		} else {
+			loose = append(loose, child)
+		}
+	}
+	others := m.lookUp(loose, later)
+	if pins == nil {
+		return others
+	}
+	slices.SortFunc(pins, func(a, b pinned) int { return class.Compare(a.to, b.to) })
+	var values []value.Value
+	var groups []Matcher
+	for len(pins) > 0 {
+		to := pins[0].to
+		var group Or
+		for ; len(pins) > 0 && class.Compare(pins[0].to, to) == 0; pins = pins[1:] {
+			group = append(group, pins[0].child)
+		}
+		values, groups = append(values, to), append(groups, m.lookUp(group, later))
+	}
+	position := slices.Index(m.columns, column)
+	return func(b *value.Batch, row int) bool {
+		i, found := slices.BinarySearchFunc(values, b.Columns[position].At(row), class.Compare)
+		return found && groups[i](b, row) || others(b, row)
+	}
+}
