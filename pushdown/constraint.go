@@ -99,8 +99,8 @@ func (c constraint) points(t *value.Type, spare int) ([]value.Value, bool) {
 			}
 		}
 		if class == value.Real && high.Float() == 0 {
-			points = append(points, value.FromFloat(math.Copysign(0, -1)))
-			high = value.FromFloat(0)
+			points = append(points, value.FromFloat(0))
+			high = value.FromFloat(math.Copysign(0, -1))
 		}
 		points = append(points, high)
 	}

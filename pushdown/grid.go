@@ -1,6 +1,7 @@
 package pushdown
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 
@@ -101,6 +102,17 @@ func (p *planner) pointsOf(b box, part int, spread bool, budget int) ([]value.Va
 	values, ok := b[part].points(p.parts[part].Type, spare)
 	if len(values) > 0 && values[0].Null && !p.parts[part].Nullable {
 		values = values[1:]
+	}
+	if pt := &p.parts[part]; pt.Type.Class() == value.Real {
+		// Some encodings write -0 as 0, which is then one key and not two.
+		values = slices.CompactFunc(values, func(a, b value.Value) bool {
+			if a.Null || b.Null || a.Float() != b.Float() {
+				return false
+			}
+			x, errX := pt.Codec.Append(nil, a)
+			y, errY := pt.Codec.Append(nil, b)
+			return errX == nil && errY == nil && bytes.Equal(x, y)
+		})
 	}
 	return values, ok
 }

@@ -105,20 +105,15 @@ func (l *Layout) compilePart(p *Part, last bool) (err error) {
 	case separator != "":
 		// Hive leaves a NULL member of a struct key empty, which for a string reads back as ''.
 		p.Nullable = spec.Encoding.Name == "hive" && !p.SelfEnding() && p.Type.Bounded()
-	case spec.Encoding.Name == "phoenix" && !p.SelfEnding():
-		p.Nullable, p.Vanishes = true, true
-		switch {
-		case p.Type.Kind.IsBinary() && (!last || spec.Descending):
-			return errors.New("in a Phoenix key, only the last part may be VARBINARY, and not DESC")
-		case spec.Descending:
-			spec.Descending = false
-			if use(codec.InKey); err == nil {
-				p.Codec, p.Null = phoenixDescending{p.Codec}, []byte{0}
-				p.Traits = p.Codec.Traits()
-			}
-		default:
+	case spec.Encoding.Name == "phoenix" && p.Traits.Nullable:
+		if p.Type.Kind.IsBinary() && !last {
+			return errors.New("in a Phoenix key, only the last part may be VARBINARY")
+		}
+		if !p.SelfEnding() {
 			separator = "\x00"
 		}
+		p.Nullable, p.Vanishes = true, true
+		p.Null, err = p.Codec.Append(nil, value.Null)
 	case !last:
 		if use(codec.BeforeKeyPart); err == nil && !p.SelfEnding() {
 			return fmt.Errorf("%s varies in width, so nothing shows where the next key part starts; "+
