@@ -130,8 +130,8 @@ func (c *Catalog) localItems(config Config) (map[key]*item, error) {
 }
 
 func checkNotOwnTable(m *mapping.Mapping, own store.TableName) error {
-	if m.Table == own {
-		return fmt.Errorf("%s holds hsql's catalog, which cannot be mapped", own)
+	if m.Table == own || m.Table == DefaultTable {
+		return fmt.Errorf("%s is for hsql's catalog, which cannot be mapped", m.Table)
 	}
 	return nil
 }

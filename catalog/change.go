@@ -23,7 +23,7 @@ const (
 // gateway's change gets in first, edit runs again on a new Draft, so it must have no other effects,
 // and must not call Change or Refresh. On success, Snapshot shows the change.
 //
-// An error means that nothing was stored, unless it wraps store.ErrUnknownOutcome.
+// An error means that nothing was stored, unless it is ErrInDoubt.
 func (c *Catalog) Change(ctx context.Context, edit func(*Draft) error) error {
 	if c.readOnly {
 		return ErrReadOnly
@@ -117,7 +117,7 @@ func (c *Catalog) swap(ctx context.Context, base, next *Snapshot, edits []store.
 			return latest.head.Changes[since] == next.head.Changes[0], nil
 		}
 	}
-	return false, fmt.Errorf("the catalog may or may not have been changed: %w", doubt)
+	return false, fmt.Errorf("%w: %w", ErrInDoubt, doubt)
 }
 
 func (c *Catalog) mutate(ctx context.Context, m store.Mutation) store.Outcome {

@@ -10,6 +10,8 @@ var (
 	ErrExists         = errors.New("a mapping or view of that name already exists")
 	ErrLocal          = errors.New("it comes from this gateway's --mappings file; edit that file and restart the gateway")
 	ErrReadOnly       = errors.New("the catalog is read-only on this gateway")
+	// ErrInDoubt means that a change was sent, and the store has not said since what became of it.
+	ErrInDoubt = errors.New("the catalog may or may not have been changed")
 	// ErrFormat means that another release of hsql, or another program, wrote the catalog.
 	ErrFormat = errors.New("the catalog is in an unknown format")
 	// ErrExhausted means that a sequence has passed the largest signed BIGINT.

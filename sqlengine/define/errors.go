@@ -1,0 +1,76 @@
+package define
+
+import (
+	"errors"
+
+	"github.com/dolthub/vitess/go/mysql"
+
+	"hsql/catalog"
+	"hsql/mapping/ddl"
+	"hsql/sqlengine/dialect/sqlerr"
+	"hsql/store"
+)
+
+// MySQL's numbers for what can go wrong here.
+const (
+	databaseExists    sqlerr.Code = 1007
+	noDatabaseToDrop  sqlerr.Code = 1008
+	tableReadOnly     sqlerr.Code = 1036
+	databaseDenied    sqlerr.Code = 1044
+	noneSelected      sqlerr.Code = 1046
+	unknownDatabase   sqlerr.Code = 1049
+	tableExists       sqlerr.Code = 1050
+	unknownTable      sqlerr.Code = 1051
+	duplicateColumn   sqlerr.Code = 1060
+	invalidDefault    sqlerr.Code = 1067
+	twoPrimaryKeys    sqlerr.Code = 1068
+	noKeyColumn       sqlerr.Code = 1072
+	wrongAutoKey      sqlerr.Code = 1075
+	lastColumn        sqlerr.Code = 1090
+	noColumnToDrop    sqlerr.Code = 1091
+	wrongDatabaseName sqlerr.Code = 1102
+	noSuchTable       sqlerr.Code = 1146
+	prevented         sqlerr.Code = 1290
+	wrongObject       sqlerr.Code = 1347
+	viewRecursion     sqlerr.Code = 1462
+	outOfIDs          sqlerr.Code = 1467
+)
+
+var errNoDatabaseSelected = noneSelected.New("No database selected")
+
+var codes = []struct {
+	err  error
+	code sqlerr.Code
+}{
+	{catalog.ErrNoDatabase, unknownDatabase},
+	{catalog.ErrDatabaseExists, databaseExists},
+	{catalog.ErrExists, tableExists},
+	{catalog.ErrNotFound, noSuchTable},
+	{catalog.ErrLocal, prevented},
+	{catalog.ErrReadOnly, prevented},
+	{catalog.ErrExhausted, outOfIDs},
+	{store.ErrNoTable, noSuchTable},
+	{store.ErrNoFamily, sqlerr.BadField},
+}
+
+// MySQLError gives MySQL's number to an error of the catalog or of mapping/ddl, and returns any
+// other as it is.
+func MySQLError(err error) error {
+	for _, known := range codes {
+		if errors.Is(err, known.err) {
+			return known.code.New("%v", err)
+		}
+	}
+	if errors.As(err, new(*ddl.Error)) {
+		return sqlerr.Syntax.New("%v", err)
+	}
+	return err
+}
+
+// message returns the text of err without MySQL's numbers.
+func message(err error) string {
+	if numbered, ok := errors.AsType[*mysql.SQLError](err); ok {
+		return numbered.Message
+	}
+	return err.Error()
+}
