@@ -92,7 +92,9 @@ func (f family) codec(spec Spec) (Codec, error) {
 }
 
 func descending(c Codec, spec Spec) (Codec, error) {
-	switch {
+	switch w, isWord := c.(*word); {
+	case isWord:
+		return w.inverted(), nil // the same as below, without a copy for each Decode
 	case c.Traits().Delimited:
 		return inverted{c}, nil
 	case spec.Type.Kind == value.Decimal && spec.Encoding.Name == "java":

@@ -145,12 +145,14 @@ func parseDecimal(b []byte) (decimal.Decimal, error) {
 	if len(b) > maxNumberBytes {
 		return decimal.Zero, errLongNumber
 	}
-	if _, ok := scanNumeral(b); ok {
-		if d, err := decimal.NewFromString(string(b)); err == nil {
-			return d, nil
-		}
+	if _, ok := scanNumeral(b); !ok {
+		return decimal.Zero, notA("a number", b)
 	}
-	return decimal.Zero, notA("a number", b)
+	d, err := decimal.NewFromString(string(b))
+	if err != nil {
+		return d, fmt.Errorf("the exponent of %s is out of range", excerpt(b))
+	}
+	return d, nil
 }
 
 // parseNumber reads a numeral as a value of a number type.
@@ -191,6 +193,12 @@ func parseFloat(t *value.Type, b []byte) (value.Value, error) {
 
 // appendJavaFloat appends f as Java prints it: 100.0, but 1.0E7 and 1.0E-4.
 func appendJavaFloat(dst []byte, f float64, bits int) []byte {
+	switch {
+	case math.IsInf(f, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-Infinity"...)
+	}
 	form := byte('E')
 	if size := math.Abs(f); size == 0 || 1e-3 <= size && size < 1e7 {
 		form = 'f'

@@ -51,7 +51,7 @@ func appendEscaped(dst []byte, v value.Value) []byte {
 func (escaped) Append(dst []byte, v value.Value) ([]byte, error) { return appendEscaped(dst, v), nil }
 
 func (c escaped) Decode(b []byte) (value.Value, error) {
-	if err := whole(c, b); err != nil {
+	if err := whole(b, c.Cut); err != nil {
 		return value.Value{}, err
 	}
 	if b = b[:len(b)-len(escapedEnd)]; bytes.Contains(b, zeroByte) {

@@ -35,7 +35,7 @@ func (c *verbatim) Decode(b []byte) (value.Value, error) {
 	if t.Kind == value.Char {
 		b = trimPadding(b)
 	}
-	if int64(len(b)) <= t.Length && (t.Kind.IsText() && utf8.Valid(b) || t.Kind.IsBinary()) {
+	if int64(len(b)) <= t.Length && (t.Kind.IsText() && utf8.Valid(b) || t.Kind == value.VarBinary || t.Kind == value.Blob) {
 		return value.FromBytes(b), nil
 	}
 	return checked(t, value.FromBytes(b))

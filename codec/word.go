@@ -101,8 +101,10 @@ func (c word) sortable() *word {
 }
 
 // reversed stores the largest number minus the count, which is the sortable form inverted.
-func (c word) reversed() *word {
-	c.flip = c.sortable().flip ^ (c.topBit()<<1 - 1)
+func (c word) reversed() *word { return c.sortable().inverted() }
+
+func (c word) inverted() *word {
+	c.flip ^= c.topBit()<<1 - 1
 	return &c
 }
 
@@ -135,14 +137,16 @@ func (c *word) Decode(b []byte) (value.Value, error) {
 	return c.value(int64(bits))
 }
 
-// Ranges splits at zero when nothing is flipped, because negative numbers then sort last.
+// Ranges splits at zero unless the sign bit is flipped apart from the rest: two's complement puts
+// negative numbers last.
 func (c *word) Ranges(iv value.Interval) ([]Range, bool) {
 	first, last, ok := c.counts(iv)
-	span := func(first, last int64) Range { return closedRange(c.put(nil, first), c.put(nil, last), c.flip&1 != 0) }
+	descending, signFlipped := c.flip&1 != 0, c.flip&c.topBit() != 0
+	span := func(first, last int64) Range { return closedRange(c.put(nil, first), c.put(nil, last), descending) }
 	switch {
 	case !ok:
 		return nil, true
-	case c.signed && c.flip == 0 && first < 0 && last >= 0:
+	case c.signed && signFlipped == descending && first < 0 && last >= 0:
 		return []Range{span(first, -1), span(0, last)}, true
 	}
 	return []Range{span(first, last)}, true

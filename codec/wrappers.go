@@ -51,9 +51,9 @@ func delimited(c Codec) Traits {
 	return traits
 }
 
-// whole checks that b is one encoding of c and no more.
-func whole(c Codec, b []byte) error {
-	n, err := c.Cut(b)
+// whole checks that b is one encoding and no more.
+func whole(b []byte, cut func([]byte) (int, error)) error {
+	n, err := cut(b)
 	if err == nil && n < len(b) {
 		return fmt.Errorf("%d more bytes follow the value's end", len(b)-n)
 	}
@@ -75,7 +75,7 @@ func (c terminated) Append(dst []byte, v value.Value) ([]byte, error) {
 }
 
 func (c terminated) Decode(b []byte) (value.Value, error) {
-	if err := whole(c, b); err != nil {
+	if err := whole(b, c.Cut); err != nil {
 		return value.Value{}, err
 	}
 	return c.Codec.Decode(b[:len(b)-1])
