@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,12 +39,14 @@ type execution struct {
 // told which beforehand.
 var (
 	startsWrite = regexp.MustCompile(`(?i)^(insert|replace|update|delete|load)\b`)
-	endsInRows  = regexp.MustCompile(`(?i)\breturning\s[^'"]*$`)
+	quotedText  = regexp.MustCompile(`(?s)'(\\.|[^'])*'|"(\\.|[^"])*"`)
+	returning   = regexp.MustCompile(`(?i)\breturning\s`)
 )
 
 func isWrite(sql string) bool {
-	const tail = 1024 // spares a long INSERT the search
-	return startsWrite.MatchString(sql) && !endsInRows.MatchString(sql[max(len(sql)-tail, 0):])
+	// The plain search spares a long INSERT the slower patterns.
+	returnsRows := strings.Contains(strings.ToLower(sql), "returning") && returning.MatchString(quotedText.ReplaceAllString(sql, ""))
+	return startsWrite.MatchString(sql) && !returnsRows
 }
 
 // execute runs st and writes its results.

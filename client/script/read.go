@@ -28,7 +28,7 @@ func (s *Splitter) Statements(r io.Reader) iter.Seq2[Statement, error] {
 		}
 		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 		lines.Buffer(nil, maxStatement)
-		lines.Split(scanLine)
+		lines.Split(scanLines())
 		for len(s.text) <= maxStatement && lines.Scan() && lines.Err() == nil {
 			s.Feed(lines.Text())
 			for st, ok := s.Next(); ok; st, ok = s.Next() {
@@ -78,18 +78,25 @@ func checkEncoding(st Statement) error {
 	return nil
 }
 
-// scanLine cuts after LF, CRLF or CR. CRLF becomes LF, so that a quoted text of
+// scanLines cuts after LF, CRLF or CR. CRLF becomes LF, so that a quoted text of
 // several lines has one value whichever system saved the script.
-func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	i := bytes.IndexAny(data, "\r\n")
-	switch {
-	case i < 0 || data[i] == '\r' && i == len(data)-1:
-		if atEOF && len(data) > 0 {
+func scanLines() bufio.SplitFunc {
+	searched := 0 // a long line arrives in many reads, and is searched only once
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		end := len(data)
+		if i := bytes.IndexAny(data[searched:], "\r\n"); i >= 0 {
+			end = searched + i
+		}
+		searched = 0
+		switch ending := data[end:]; {
+		case bytes.HasPrefix(ending, []byte("\r\n")):
+			return end + 2, append(data[:end:end], '\n'), nil
+		case len(ending) > 1 || string(ending) == "\n":
+			return end + 1, data[:end+1], nil
+		case atEOF && len(data) > 0:
 			return len(data), data, nil
 		}
+		searched = end
 		return 0, nil, nil
-	case data[i] == '\r' && data[i+1] == '\n':
-		return i + 2, append(data[:i:i], '\n'), nil
 	}
-	return i + 1, data[:i+1], nil
 }

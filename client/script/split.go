@@ -155,7 +155,7 @@ func (s *Splitter) take(prefix string) (found bool) {
 // takeCommand consumes the rest of the line if that is a command and no more.
 func (s *Splitter) takeCommand() (Command, bool) {
 	word := strings.TrimRight(s.rest, blanks+";")
-	if len(word) > len(Quit) {
+	if len(word) > len(Quit) { // the longest; spares a long line the copy
 		return "", false
 	}
 	command, ok := commands[strings.ToLower(word)]

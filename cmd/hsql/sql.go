@@ -67,6 +67,13 @@ func (f *connectionFlags) addTo(command *cobra.Command) {
 	flags.StringVarP(&f.user, "user", "u", "root", "the account to use")
 	flags.BoolVarP(&f.askPassword, "password", "p", false, "ask for the password (default: take it from MYSQL_PWD)")
 	flags.StringVarP(&f.database, "database", "D", "", `the database to start in (default "hsql")`)
+	// The usual error would repeat a password typed as -pSECRET.
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if f.askPassword && strings.HasPrefix(err.Error(), "unknown shorthand") || strings.Contains(err.Error(), "--password") {
+			return errors.New("-p takes no value, which other users could see; type the password when asked, or put it in MYSQL_PWD")
+		}
+		return err
+	})
 }
 
 // options asks for the password if it has to.
