@@ -1,0 +1,74 @@
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** The benchmark's entry point, started by bench/run. Arguments name workloads. */
+final class Bench {
+  private final Systems systems;
+  /** New in each run, so that nothing can be tuned to the keys. */
+  private final long seed = Long.getLong("bench.seed");
+  private final Draw draw = new Draw(seed);
+  private boolean failed;
+
+  private Bench(Systems systems) {
+    this.systems = systems;
+  }
+
+  public static void main(String[] names) {
+    Locale.setDefault(Locale.ROOT);
+    boolean passed = false;
+    try {
+      Path cluster = Path.of(System.getProperty("bench.cluster"));
+      passed = new Bench(new Systems(cluster, System.getProperty("bench.hsql"))).run(cluster, Workloads.select(names));
+    } catch (Throwable failure) {
+      failure.printStackTrace();
+    }
+    System.exit(passed ? 0 : 1); // Phoenix's threads would keep the process alive
+  }
+
+  private boolean run(Path cluster, List<Workload> workloads) throws Exception {
+    try (Tables tables = new Tables(systems)) {
+      tables.prepareReads(cluster.resolve("loaded"));
+      if (workloads.stream().anyMatch(Workload::writes)) {
+        tables.prepareWrites();
+      }
+    }
+    Report.header(seed);
+    for (Workload workload : workloads) {
+      if (workload.repeatedGoal == 0) {
+        measure(workload.title, new Race(systems, draw, workload, false), workload.goal);
+      } else {
+        measure(workload.title + ", first run", new Race(systems, draw, workload, false), workload.goal);
+        measure(workload.title + ", repeated", new Race(systems, draw, workload, true), workload.repeatedGoal);
+      }
+    }
+    if (workloads.contains(Workloads.named("all"))) {
+      Report.memory("by default", streamAllRows());
+      Report.memory("with the column cache off", streamAllRows("SET hsql_cache = OFF"));
+    }
+    return !failed;
+  }
+
+  /** One failure does not cost the other figures. */
+  private void measure(String title, Race race, double goal) throws Exception {
+    try {
+      Report.result(title, race.run(), goal);
+    } catch (Exception failure) {
+      failed = true;
+      Report.failure(title);
+      System.err.println(title + ": " + failure);
+      systems.restartGateway();
+    }
+  }
+
+  /** Returns the peak memory of a new gateway that does nothing else. */
+  private long streamAllRows(String... settings) throws Exception {
+    systems.restartGateway();
+    Session session = systems.session(Contender.HSQL_TEXT);
+    for (String setting : settings) {
+      session.execute(setting);
+    }
+    session.query(Workloads.named("all").sql(Contender.HSQL_TEXT, 0));
+    return systems.gateway.peakMegabytes();
+  }
+}

@@ -1,0 +1,103 @@
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/**
+ * Times one workload. In each round all contenders run the same statement, in a shuffled order, so
+ * that a slow moment of the machine hits them alike. Their answers have to agree.
+ */
+final class Race {
+  private final Systems systems;
+  private final Draw draw;
+  private final Workload workload;
+  private final boolean repeated;
+  private final List<Contender> contenders = new ArrayList<>();
+  private final Random shuffler = new Random(1);
+
+  Race(Systems systems, Draw draw, Workload workload, boolean repeated) {
+    this.systems = systems;
+    this.draw = draw;
+    this.workload = workload;
+    this.repeated = repeated;
+    Stream.of(Contender.values()).filter(contender -> contender.runs(workload)).forEach(contenders::add);
+  }
+
+  /** Returns each contender's median, in milliseconds. */
+  Map<Contender, Double> run() throws Exception {
+    Map<Contender, List<Double>> times = new EnumMap<>(Contender.class);
+    for (int round = 0; round < workload.pace.warmUps + workload.pace.samples; round++) {
+      Map<Contender, Double> millis = round(repeated ? round : 0);
+      if (round >= workload.pace.warmUps) {
+        millis.forEach((contender, time) -> times.computeIfAbsent(contender, key -> new ArrayList<>()).add(time));
+      }
+    }
+    if (workload.writes()) {
+      compareWrittenTables();
+    }
+    Map<Contender, Double> medians = new EnumMap<>(Contender.class);
+    times.forEach((contender, samples) -> medians.put(contender, median(samples)));
+    return medians;
+  }
+
+  private Map<Contender, Double> round(int turn) throws Exception {
+    List<List<Object>> batch = Stream.generate(() -> workload.parameters.apply(draw)).limit(workload.batchSize).toList();
+    Collections.shuffle(contenders, shuffler);
+    writeAssumedRows();
+    Map<Contender, Double> millis = new EnumMap<>(Contender.class);
+    Map<Contender, Answer> answers = new EnumMap<>(Contender.class);
+    for (Contender contender : contenders) {
+      if (workload.pace == Pace.SCAN && !repeated && !contender.isPhoenix()) {
+        systems.coolGateway(contender);
+      }
+      Session.Call call = prepare(contender, workload.sql(contender, turn), batch);
+      long start = System.nanoTime();
+      Answer answer = call.run();
+      millis.put(contender, (System.nanoTime() - start) / 1e6);
+      answers.put(contender, answer);
+    }
+    requireAgreement(answers);
+    return millis;
+  }
+
+  private Session.Call prepare(Contender contender, String sql, List<List<Object>> batch) throws Exception {
+    if (!workload.pace.startsProcess()) {
+      return systems.session(contender).prepare(sql, batch);
+    }
+    String text = sql.replace("?", "%s").formatted(batch.get(0).toArray());
+    return NewProcess.firstRow(workload.pace == Pace.NEW_SHELL && !contender.isPhoenix()
+        ? systems.gateway.shell(text)
+        : NewProcess.java(contender, systems.url(contender), text));
+  }
+
+  private void writeAssumedRows() throws Exception {
+    List<List<Object>> rows = draw.takeAssumedRows();
+    if (!rows.isEmpty()) {
+      for (Contender contender : contenders) {
+        systems.session(contender).prepare(Workloads.named("write").sql(contender, 0), rows).run();
+      }
+    }
+  }
+
+  private void compareWrittenTables() throws Exception {
+    Map<Contender, Answer> answers = new EnumMap<>(Contender.class);
+    for (Contender contender : contenders) {
+      answers.put(contender, systems.session(contender).query("SELECT * FROM " + contender.writtenTable()));
+    }
+    requireAgreement(answers);
+  }
+
+  private static void requireAgreement(Map<Contender, Answer> answers) {
+    if (answers.values().stream().distinct().count() > 1) {
+      throw new IllegalStateException("the answers differ: " + answers);
+    }
+  }
+
+  private static double median(List<Double> samples) {
+    List<Double> sorted = samples.stream().sorted().toList();
+    return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+  }
+}

@@ -1,0 +1,90 @@
+import java.util.List;
+
+/** What is measured. {@link Workload} explains the placeholders in the SQL. */
+final class Workloads {
+  private static final String ROW = " INTO {written} VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+  private static final String KEEP_EXISTING = " ON DUPLICATE KEY IGNORE";
+  private static final String BY_KEY = "SELECT * FROM {table} WHERE id = ?";
+
+  static final List<Workload> ALL = List.of(
+      new Workload("point", "One row by key", Pace.SHORT, BY_KEY)
+          .given(draw -> draw.keys(1)).goal(2),
+      new Workload("range", "100 rows by key range", Pace.SHORT,
+          "SELECT * FROM {table} WHERE id BETWEEN ? AND ?")
+          .given(draw -> draw.range(100)).goal(2),
+      new Workload("last", "Last 10 rows before a key", Pace.SHORT,
+          "SELECT * FROM {table} WHERE id < ? ORDER BY id DESC LIMIT 10")
+          .given(draw -> draw.keyAfter(10)).goal(2),
+      new Workload("in", "1,000 keys in an IN list", Pace.BATCH,
+          "SELECT * FROM {table} WHERE id IN (?" + ", ?".repeat(999) + ")")
+          .given(draw -> draw.keys(1000)).goal(1.6),
+      // Phoenix joins in the order written; with the small side last, it skips to the keys.
+      new Workload("join", "Join of 1,000 rows on the key", Pace.BATCH,
+          "SELECT a.id, b.name, b.price FROM {table} b JOIN {table} a ON b.id = a.related"
+              + " WHERE a.id BETWEEN ? AND ?")
+          .given(draw -> draw.range(1000)).goal(1.8),
+
+      new Workload("all", "`SELECT *`, all rows", Pace.SCAN, "SELECT * FROM {table}").goal(3),
+      new Workload("count", "`COUNT(*)`", Pace.SCAN, "SELECT COUNT(*) FROM {table}")
+          .goal(1.6).repeatedGoal(100),
+      new Workload("sum", "`SUM` of a column", Pace.SCAN,
+          "SELECT {SUM|MAX|MIN}(quantity) FROM {table}")
+          .goal(1.1).repeatedGoal(100),
+      new Workload("filter", "Filter on a column, 1% match", Pace.SCAN,
+          "SELECT id, name FROM {table} WHERE quantity = ?")
+          .given(Draw::quantity).goal(1.2).repeatedGoal(50),
+      new Workload("group", "GROUP BY, 10 groups", Pace.SCAN,
+          "SELECT category, COUNT(*), {SUM|MAX|MIN}(quantity) FROM {table} GROUP BY category")
+          .goal(1.1).repeatedGoal(100),
+      new Workload("groups", "GROUP BY, a group for every 10 rows", Pace.SCAN,
+          "SELECT customer, COUNT(*), {SUM|MAX|MIN}(quantity) FROM {table} GROUP BY customer")
+          .goal(3).repeatedGoal(30),
+      new Workload("distinct", "`COUNT(DISTINCT)`", Pace.SCAN,
+          "SELECT COUNT(DISTINCT customer) FROM {table}")
+          .goal(1.5).repeatedGoal(100),
+      new Workload("top", "Top 10 by a column", Pace.SCAN,
+          "SELECT id, price FROM {table} ORDER BY price {DESC|ASC}, id LIMIT 10")
+          .goal(1.8).repeatedGoal(100),
+
+      new Workload("write", "Blind write of one row", Pace.SHORT, "REPLACE" + ROW)
+          .onPhoenix("UPSERT" + ROW).given(Draw::newRow).goal(1.5),
+      new Workload("writes", "Blind write of 1,000 rows", Pace.BATCH, "REPLACE" + ROW)
+          .onPhoenix("UPSERT" + ROW).given(Draw::newRow).inBatchesOf(1000).goal(2),
+      new Workload("insert", "INSERT of one row", Pace.SHORT, "INSERT" + ROW)
+          .onPhoenix("UPSERT" + ROW + KEEP_EXISTING).given(Draw::newRow),
+      new Workload("inserts", "INSERT of 1,000 rows", Pace.BATCH, "INSERT" + ROW)
+          .onPhoenix("UPSERT" + ROW + KEEP_EXISTING).given(Draw::newRow).inBatchesOf(1000),
+      new Workload("update", "`UPDATE n = n + 1` by key", Pace.SHORT,
+          "UPDATE {written} SET quantity = quantity + 1 WHERE id = ?")
+          .onPhoenix("UPSERT INTO {written} (id) VALUES (?) ON DUPLICATE KEY UPDATE quantity = quantity + 1")
+          .given(Draw::writtenKey),
+      new Workload("delete", "DELETE by key", Pace.SHORT, "DELETE FROM {written} WHERE id = ?")
+          .given(Draw::writtenKey),
+
+      new Workload("start-java", "A new Java process gets its first answer", Pace.NEW_JAVA, BY_KEY)
+          .given(draw -> draw.keys(1)).goal(10),
+      new Workload("start-shell", "The same, with `hsql sql` as hsql's client", Pace.NEW_SHELL, BY_KEY)
+          .given(draw -> draw.keys(1)).goal(10));
+
+  private Workloads() {}
+
+  /** Returns the workloads with these names, or all if there are none. */
+  static List<Workload> select(String... names) {
+    return names.length == 0 ? ALL : List.of(names).stream().map(Workloads::named).toList();
+  }
+
+  static Workload named(String name) {
+    return ALL.stream().filter(workload -> workload.name.equals(name)).findFirst().orElseThrow(
+        () -> new IllegalArgumentException("no workload is called " + name + "; see --list"));
+  }
+
+  /** Lists the selected workloads. */
+  public static void main(String[] names) {
+    try {
+      select(names).forEach(workload -> System.out.printf("%-12s %s%n", workload.name, workload.title));
+    } catch (IllegalArgumentException unknown) {
+      System.err.println("bench: " + unknown.getMessage());
+      System.exit(2);
+    }
+  }
+}
