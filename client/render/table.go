@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 )
@@ -58,7 +59,10 @@ func shown(kind Kind, v driver.Value) string {
 func (t *tableWriter) measure(column int, text string) cell {
 	var c cell
 	for line := range strings.SplitSeq(text, "\n") {
-		width := uniseg.StringWidth(line)
+		width := len(line)
+		if utf8.RuneCountInString(line) != width { // not ASCII
+			width = uniseg.StringWidth(line)
+		}
 		c = append(c, cellLine{line, width})
 		if needed := min(max(width, 1), maxColumnWidth); needed > t.widths[column] {
 			t.widths[column], t.widened = needed, true

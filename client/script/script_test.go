@@ -40,6 +40,7 @@ func TestWhereStatementsEnd(t *testing.T) {
 		{script: `a 'it''s;' 'x\';y' '\\';b`, want: []string{`a 'it''s;' 'x\';y' '\\'`, "b"}},
 		{script: "a `x\\`;b", want: []string{"a `x\\`", "b"}},
 		{script: "a -- it's;\nb # it's;\nc;", want: []string{"a \nb \nc"}},
+		{script: "\u00A0a\u00A0'\u00A0' --\u00A0x;", want: []string{"a '\u00A0'"}},
 		{script: "a 1--2;b", want: []string{"a 1--2", "b"}},
 		{script: "--note's\n/* x;\n'y */ a /* ;' */ b; -- end", want: []string{"a /* ;' */ b"}},
 		{script: "/*!40101 SET x */;/*/;*/;", want: []string{"/*!40101 SET x */"}},

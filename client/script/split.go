@@ -209,6 +209,10 @@ func (s *Splitter) scanPlain() {
 		} else {
 			s.rest = s.rest[2:]
 		}
+	case s.take("\u00A0"): // a no-break space, as in SQL copied from a web page
+		if len(s.text) > 0 {
+			s.text = append(s.text, ' ')
+		}
 	default:
 		s.keep(1)
 	}
@@ -217,7 +221,7 @@ func (s *Splitter) scanPlain() {
 // startsDashComment tells "-- note" from the subtraction in "1--2". No
 // statement starts with a minus, so "--note" is a comment there too.
 func startsDashComment(text string, atStart bool) bool {
-	return strings.HasPrefix(text, "--") && (atStart || len(text) == 2 || text[2] <= ' ')
+	return strings.HasPrefix(text, "--") && (atStart || len(text) == 2 || text[2] <= ' ' || strings.HasPrefix(text[2:], "\u00A0"))
 }
 
 // scanEnclosed consumes up to the end of the open quote or comment, or of the line.
