@@ -1,0 +1,130 @@
+package dml
+
+import (
+	"context"
+	"io"
+	"strconv"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/planbuilder"
+	"github.com/dolthub/go-mysql-server/sql/types"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dml/tuples"
+	"hsql/value"
+)
+
+// proposedTable is the binder's name for the table of VALUES(column).
+const proposedTable = planbuilder.OnDupValuesPrefix
+
+// Parse parses the first statement of query with parse, which also says where it ends. If that is an
+// INSERT or REPLACE of many literal rows, the parser and the binder get to see only one row, and
+// the others travel inside it.
+func Parse(query string, parse func(query string) (ast.Statement, int, error)) (ast.Statement, int, error) {
+	const worthwhile = 256
+	if len(query) < worthwhile {
+		return parse(query)
+	}
+	list, ok := tuples.Find(query)
+	if !ok {
+		return parse(query)
+	}
+	row := make([]byte, 0, 2*list.Width+1)
+	for range list.Width {
+		row = append(row, ",0"...)
+	}
+	row[0] = '('
+	statement, end, err := parse(query[:list.Start] + string(row) + ")" + query[list.End:])
+	if insert, ok := statement.(*ast.Insert); ok && err == nil {
+		if values, ok := insert.Rows.(*ast.AliasedValues); ok && len(values.Values) == 1 {
+			values.Values[0][0] = ast.InjectedExpr{Expression: &literalRows{expression.NewLiteral(nil, types.Null), list}}
+			return insert, end + list.End - list.Start - len(row) - 1, nil
+		}
+	}
+	return parse(query) // for a message with the right position
+}
+
+// literalRows stands in the first place of the first row, for all rows.
+type literalRows struct {
+	sql.Expression
+	list tuples.List
+}
+
+// WithResolvedChildren implements ast.Injectable.
+func (l *literalRows) WithResolvedChildren(context.Context, []any) (any, error) { return l, nil }
+
+func (ins *insert) fromValues(values *plan.Values) source {
+	rows := values.ExpressionTuples
+	if len(rows[0]) > 0 {
+		if literals, ok := rows[0][0].(*literalRows); ok {
+			return ins.fromLiterals(literals.list.Literals)
+		}
+	}
+	return source{next: func() error {
+		if len(rows) == 0 {
+			return io.EOF
+		}
+		for i, e := range rows[0] {
+			if _, isDefault := asDefault(e); isDefault {
+				continue
+			}
+			var earlier []int
+			e, err := ins.compile(e, ins.byName(&earlier))
+			if err != nil {
+				return err
+			}
+			v, err := ins.evaluate(ins.listed[i], e, ins.scope(ins.row, earlier))
+			if err = ins.set(ins.listed[i], v, err); err != nil {
+				return err
+			}
+		}
+		rows = rows[1:]
+		return nil
+	}}
+}
+
+func (ins *insert) fromLiterals(literals []tuples.Literal) source {
+	return source{next: func() error {
+		if len(literals) == 0 {
+			return io.EOF
+		}
+		for i, column := range ins.listed {
+			v, err := ins.convertLiteral(column, literals[i])
+			if err = ins.set(column, v, err); err != nil {
+				return err
+			}
+		}
+		literals = literals[len(ins.listed):]
+		return nil
+	}}
+}
+
+func (t *target) convertLiteral(column int, l tuples.Literal) (value.Value, error) {
+	switch l.Kind {
+	case tuples.Null:
+		return value.Null, nil
+	case tuples.String:
+		return t.convert(column, l.Text, types.LongText)
+	case tuples.Binary:
+		return t.convert(column, []byte(l.Text), types.LongBlob)
+	case tuples.Integer:
+		if n, err := strconv.ParseInt(l.Text, 10, 64); err == nil {
+			return t.convert(column, n, types.Int64)
+		}
+	}
+	if l.Kind == tuples.Float || t.columns[column].Type.Kind == value.Double {
+		f, err := strconv.ParseFloat(l.Text, 64)
+		if err != nil {
+			return value.Null, codeIllegalValue.New("Illegal double '%s' value found during parsing", l.Text)
+		}
+		if f == 0 && l.Kind != tuples.Float {
+			f = 0 // an exact number has no negative zero
+		}
+		return t.convert(column, f, types.Float64)
+	}
+	d := convert.ParseDecimal(l.Text)
+	return t.convert(column, d, convert.DecimalType(value.MaxDigits, int(-d.Exponent)))
+}
