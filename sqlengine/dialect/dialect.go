@@ -1,30 +1,66 @@
-// Package dialect makes go-mysql-server give MySQL's answers, or a clear refusal.
+// Package dialect makes go-mysql-server, "the engine" below, give MySQL's answers or a clear refusal.
+//
+// It steps in at four points of a statement's life, all of which a server must wire up:
+//
+//   - NewParser rewrites the syntax tree, so that operators and functions are bound to the dialect's.
+//   - Install adds the aggregates and adjusts the analyzer's rules.
+//   - Rewrite replaces the engine's comparisons, which conditions keep while the plan is made.
+//   - Build runs the nodes that group, sort and combine rows.
+//
+// Error then gives a failure MySQL's number.
 package dialect
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
-	"github.com/dolthub/vitess/go/mysql"
+	"github.com/dolthub/go-mysql-server/sql/planbuilder"
 
-	"hsql/sqlengine/dialect/sqlerr"
+	"hsql/sqlengine/dialect/aggregate"
+	"hsql/sqlengine/dialect/operator"
+	"hsql/sqlengine/dialect/syntax"
 )
 
-// NewParser returns the parser.
-func NewParser() sql.Parser { return sql.NewMysqlParser() }
+// NewParser returns the parser for statements and views.
+func NewParser() sql.Parser { return syntax.Parser{} }
 
-// Install adds the dialect's rules and aggregate functions.
-func Install(b *analyzer.Builder) *analyzer.Builder { return b }
+// installFunctions sets the engine's process-wide hooks, which are its only ones for aggregates.
+var installFunctions = sync.OnceFunc(func() {
+	analyzer.ExternalFunctionProvider = aggregate.Provider{}
+	planbuilder.IsAggregateFunc = func(ctx *sql.Context, name string) (bool, error) {
+		is, err := planbuilder.IsMySQLAggregateFuncName(ctx, name)
+		return is || aggregate.IsAggregate(name), err
+	}
+	planbuilder.IsWindowFunc = func(ctx *sql.Context, name string) (bool, error) {
+		is, err := planbuilder.IsMySQLWindowFuncName(ctx, name)
+		return is || aggregate.IsWindowFunction(name), err
+	}
+})
 
-// Rewrite replaces the engine's comparisons in an analyzed plan.
-func Rewrite(_ *sql.Context, n sql.Node) (sql.Node, error) { return n, nil }
-
-// Build runs the nodes that the dialect takes over.
-func Build(*sql.Context, sql.NodeExecBuilder, sql.Node, sql.Row) (sql.RowIter, error) {
-	return nil, nil
+// droppedRules are the analyzer's rules that give wrong answers or that the dialect replaces.
+var droppedRules = []string{
+	"replaceAgg",                // loses the NULL row of MIN or MAX over no rows
+	"applyHashIn",               // Rewrite indexes lists itself
+	"validateUnionSchemasMatch", // unifySetOperations does
 }
 
-// Error gives err MySQL's number and SQLSTATE.
-func Error(err error) *mysql.SQLError {
-	e := sql.CastSQLError(err)
-	return sqlerr.Code(e.Num).New("%s", e.Message)
+const unifySetOperationsID analyzer.RuleId = 1 << 12
+
+// Install adds the dialect to an analyzer's builder, and returns that.
+func Install(b *analyzer.Builder) *analyzer.Builder {
+	installFunctions()
+	for _, rule := range slices.Concat(analyzer.OnceBeforeDefault, analyzer.DefaultRules, analyzer.OnceAfterDefault, analyzer.DefaultValidationRules) {
+		if slices.Contains(droppedRules, rule.Id.String()) {
+			b.RemoveOnceBeforeRule(rule.Id).RemoveDefaultRule(rule.Id).RemoveOnceAfterRule(rule.Id).RemoveValidationRule(rule.Id)
+		}
+	}
+	return b.AddPreAnalyzeRule(unifySetOperationsID, unifySetOperations)
+}
+
+// Build is for the engine's PriorityBuilder. It returns the rows of a node that the dialect runs, and nil
+// for any other. The builder runs the node's children.
+func Build(ctx *sql.Context, b sql.NodeExecBuilder, n sql.Node, outer sql.Row) (sql.RowIter, error) {
+	return operator.Build(ctx, b, n, outer)
 }

@@ -47,3 +47,9 @@ func AsNumber(e sql.Expression) sql.Expression {
 	}
 	return expression.NewLiteral(n, types.Uint64)
 }
+
+// Null is the literal NULL.
+var Null = NullOf(types.Null)
+
+// NullOf returns a NULL of type t.
+func NullOf(t sql.Type) sql.Expression { return expression.NewLiteral(nil, t) }

@@ -28,6 +28,7 @@ const (
 	CollationMix      Code = 1267
 	WrongValue        Code = 1292
 	UnknownZone       Code = 1298
+	InvalidText       Code = 1300
 	ResultTooLong     Code = 1301
 	DivisionByZero    Code = 1365
 	WrongFieldValue   Code = 1366
@@ -46,6 +47,7 @@ const (
 	BadFrame          Code = 3586
 	BadRangeOrder     Code = 3587
 	MisusedWindow     Code = 3593
+	RegexpEmpty       Code = 3685
 	RegexpIndex       Code = 3686
 	RegexpSyntax      Code = 3688
 	RegexpTimeout     Code = 3699

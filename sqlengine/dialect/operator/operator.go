@@ -1,0 +1,109 @@
+// Package operator runs the plan nodes that tell rows apart or order them. The engine's own forms keep
+// only a hash of each row; these keep its key, which follows the rule of comparison.
+package operator
+
+import (
+	"errors"
+	"io"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+)
+
+// Build returns the rows of n, or nil if n is not for this package. The builder runs n's children.
+func Build(ctx *sql.Context, b sql.NodeExecBuilder, n sql.Node, outer sql.Row) (sql.RowIter, error) {
+	var over func(sql.RowIter) sql.RowIter
+	switch n := n.(type) {
+	case *plan.SetOp:
+		return setOperation(ctx, b, n, outer)
+	case *plan.GroupBy:
+		over = func(in sql.RowIter) sql.RowIter { return groupBy(ctx, n, in) }
+	case *plan.Window:
+		over = func(in sql.RowIter) sql.RowIter { return window(n, in) }
+	case *plan.Sort:
+		over = func(in sql.RowIter) sql.RowIter { return sorted(ctx, n.SortConditions, in) }
+	case *plan.Distinct, *plan.OrderedDistinct:
+		over = func(in sql.RowIter) sql.RowIter { return distinct(ctx, n.Schema(ctx), in) }
+	default:
+		return nil, nil
+	}
+	in, err := b.Build(ctx, n.Children()[0], outer)
+	if err != nil {
+		return nil, err
+	}
+	return over(in), nil
+}
+
+// checkEvery is how many rows pass between two looks at whether the statement was cancelled.
+const checkEvery = 1024
+
+// drain calls f for each row.
+func drain(ctx *sql.Context, in sql.RowIter, f func(sql.Row) error) error {
+	for n := 1; ; n++ {
+		row, err := in.Next(ctx)
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err == nil && n%checkEvery == 0:
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = f(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func collect(ctx *sql.Context, in sql.RowIter) (rows []sql.Row, err error) {
+	err = drain(ctx, in, func(row sql.Row) error { rows = append(rows, row); return nil })
+	return rows, err
+}
+
+// blocking computes all its rows when the first is asked for.
+type blocking struct {
+	in      sql.RowIter
+	compute func(*sql.Context) ([]sql.Row, error)
+	rows    []sql.Row
+	err     error
+}
+
+func (b *blocking) Next(ctx *sql.Context) (sql.Row, error) {
+	if b.compute != nil {
+		b.rows, b.err = b.compute(ctx)
+		b.compute = nil
+	}
+	switch {
+	case b.err != nil:
+		return nil, b.err
+	case len(b.rows) == 0:
+		return nil, io.EOF
+	}
+	row := b.rows[0]
+	b.rows[0], b.rows = nil, b.rows[1:]
+	return row, nil
+}
+
+func (b *blocking) Close(ctx *sql.Context) error { return b.in.Close(ctx) }
+
+// filtered passes on the rows that keep accepts.
+type filtered struct {
+	sql.RowIter
+	keep func(*sql.Context, sql.Row) (bool, error)
+}
+
+func (f *filtered) Next(ctx *sql.Context) (sql.Row, error) {
+	for {
+		row, err := f.RowIter.Next(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if keep, err := f.keep(ctx, row); keep || err != nil {
+			return row, err
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+}

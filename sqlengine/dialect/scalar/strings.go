@@ -1,0 +1,289 @@
+package scalar
+
+import (
+	"encoding/hex"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dialect/expr"
+	"hsql/sqlengine/dialect/sqlerr"
+)
+
+// maxResult is MySQL's default max_allowed_packet, beyond which a computed string is NULL.
+const maxResult = 64 << 20
+
+func tooLong(ctx *sql.Context, length int64) bool {
+	if length > maxResult {
+		sqlerr.ResultTooLong.Warn(ctx, "Result was larger than max_allowed_packet (%d) - truncated", maxResult)
+	}
+	return length > maxResult
+}
+
+// alphabet says how a string divides into characters and when two are equal.
+type alphabet struct{ collation sql.CollationID }
+
+var characters = alphabet{convert.DefaultCollation}
+
+func (a alphabet) isBytes() bool { return a.collation == sql.Collation_binary }
+
+func (a alphabet) count(s string) int64 {
+	if a.isBytes() {
+		return int64(len(s))
+	}
+	return int64(utf8.RuneCountInString(s))
+}
+
+// offset returns where the first n characters of s end.
+func (a alphabet) offset(s string, n int64) int {
+	if a.isBytes() {
+		return int(max(0, min(n, int64(len(s)))))
+	}
+	for at := range s {
+		if n--; n < 0 {
+			return at
+		}
+	}
+	return len(s)
+}
+
+// fold replaces each character by its weight.
+func (a alphabet) fold(s string) []rune {
+	runes := []rune(s)
+	for i, r := range runes {
+		runes[i] = a.collation.Sorter()(r)
+	}
+	return runes
+}
+
+// index counts the characters of s before part, or is -1.
+func (a alphabet) index(s, part string) int64 {
+	if convert.SortsAsBytes(a.collation) || a.collation.Sorter() == nil {
+		if at := strings.Index(s, part); at >= 0 {
+			return a.count(s[:at])
+		}
+		return -1
+	}
+	weights, wanted := a.fold(s), a.fold(part)
+	for at := 0; at+len(wanted) <= len(weights); at++ {
+		if slices.Equal(weights[at:at+len(wanted)], wanted) {
+			return int64(at)
+		}
+	}
+	return -1
+}
+
+// textual is a function whose first stringArgs arguments decide its alphabet. Its result has the given
+// type, or for nil is a string of that alphabet.
+func textual(name string, minArgs, maxArgs, stringArgs int, result sql.Type, f func(values, alphabet) any) *expr.Func {
+	return &expr.Func{Name: name, MinArgs: minArgs, MaxArgs: maxArgs, Bind: func(ctx *sql.Context, args exprs) (expr.Body, error) {
+		collation, err := expr.Collation(ctx, args[:min(stringArgs, len(args))]...)
+		t, a := result, alphabet{collation}
+		if t == nil {
+			t = expr.StringType(collation)
+		}
+		rounded := make(exprs, len(args))
+		for i, arg := range args {
+			rounded[i] = struct{ sql.Expression }{arg} // hides a decimal's spare digits from Strict
+		}
+		return expr.Strict(ctx, rounded, t, func(v values) (any, error) {
+			out := f(v, a)
+			if s, ok := out.(string); ok && a.isBytes() {
+				return []byte(s), nil
+			}
+			return out, nil
+		}), err
+	}}
+}
+
+// Trims are TRIM(BOTH | LEADING | TRAILING part FROM s), by the parser's letter, with arguments s and part.
+var Trims = map[string]*expr.Func{"b": trim("trim", 2, true, true), "l": trim("ltrim", 2, true, false), "r": trim("rtrim", 2, false, true)}
+
+var stringFunctions = []*expr.Func{
+	textual("concat", 1, expr.Many, expr.Many, nil, func(v values, _ alphabet) any {
+		var b strings.Builder
+		for i := range v.Len() {
+			if b.WriteString(v.Text(i)); tooLong(v.Ctx, int64(b.Len())) {
+				return nil
+			}
+		}
+		return b.String()
+	}),
+	{Name: "concat_ws", MinArgs: 2, MaxArgs: expr.Many, Bind: bindConcatWith},
+	{Name: "field", MinArgs: 2, MaxArgs: expr.Many, Bind: bindField},
+	textual("char_length", 1, 1, 1, types.Int64, func(v values, a alphabet) any { return a.count(v.Text(0)) }),
+	recase("upper", strings.ToUpper), recase("lower", strings.ToLower),
+	trim("ltrim", 1, true, false), trim("rtrim", 1, false, true),
+	textual("left", 2, 2, 1, nil, func(v values, a alphabet) any { s := v.Text(0); return s[:a.offset(s, v.Int(1))] }),
+	textual("right", 2, 2, 1, nil, func(v values, a alphabet) any {
+		s := v.Text(0)
+		return s[a.offset(s, a.count(s)-max(v.Int(1), 0)):]
+	}),
+	textual("substring", 2, 3, 1, nil, substring),
+	textual("substring_index", 3, 3, 2, nil, substringIndex),
+	textual("insert", 4, 4, 1, nil, func(v values, a alphabet) any {
+		s, start, length := v.Text(0), v.Int(1), v.Int(2)
+		if start < 1 || start > a.count(s) {
+			return s
+		}
+		at := a.offset(s, start-1)
+		if length < 0 {
+			length = math.MaxInt64
+		}
+		return s[:at] + v.Text(3) + s[at+a.offset(s[at:], length):]
+	}),
+	textual("replace", 3, 3, 1, nil, func(v values, _ alphabet) any {
+		s, from, to := v.Text(0), v.Text(1), v.Text(2)
+		if from == "" {
+			return s
+		}
+		if len(to) > len(from) && tooLong(v.Ctx, int64(len(s)+strings.Count(s, from)*(len(to)-len(from)))) {
+			return nil
+		}
+		return strings.ReplaceAll(s, from, to)
+	}),
+	textual("reverse", 1, 1, 1, nil, func(v values, a alphabet) any {
+		if a.isBytes() {
+			b := []byte(v.Text(0))
+			slices.Reverse(b)
+			return b
+		}
+		runes := []rune(v.Text(0))
+		slices.Reverse(runes)
+		return string(runes)
+	}),
+	textual("repeat", 2, 2, 1, nil, func(v values, _ alphabet) any { return repeat(v.Ctx, v.Text(0), v.Int(1)) }),
+	textual("space", 1, 1, 0, nil, func(v values, _ alphabet) any { return repeat(v.Ctx, " ", v.Int(0)) }),
+	pad("lpad", func(s, fill string) string { return fill + s }),
+	pad("rpad", func(s, fill string) string { return s + fill }),
+	textual("instr", 2, 2, 2, types.Int64, func(v values, a alphabet) any { return a.index(v.Text(0), v.Text(1)) + 1 }),
+	textual("locate", 2, 3, 2, types.Int64, func(v values, a alphabet) any {
+		s, start := v.Text(1), v.IntOr(2, 1)
+		if at := a.index(s[a.offset(s, start-1):], v.Text(0)); at >= 0 && start >= 1 && start <= a.count(s)+1 {
+			return start + at
+		}
+		return int64(0)
+	}),
+	textual("strcmp", 2, 2, 2, types.Int64, func(v values, a alphabet) any { return int64(a.compare(v.Text(0), v.Text(1))) }),
+	textual("find_in_set", 2, 2, 2, types.Int64, func(v values, a alphabet) any {
+		wanted, list := v.Text(0), v.Text(1)
+		return int64(1 + slices.IndexFunc(strings.Split(list, ","), func(s string) bool { return list != "" && a.compare(s, wanted) == 0 }))
+	}),
+	expr.Fixed("hex", 1, 1, types.LongText, func(v values) (any, error) {
+		if _, t := v.At(0); convert.FamilyOf(t).IsNumber() {
+			return strings.ToUpper(strconv.FormatUint(bitsOf(&v, 0), 16)), nil
+		}
+		return strings.ToUpper(hex.EncodeToString([]byte(v.Text(0)))), nil
+	}),
+}
+
+func (a alphabet) compare(s, t string) int {
+	return slices.Compare(convert.AppendWeights(nil, s, a.collation), convert.AppendWeights(nil, t, a.collation))
+}
+
+func recase(name string, change func(string) string) *expr.Func {
+	return textual(name, 1, 1, 1, nil, func(v values, a alphabet) any {
+		if a.isBytes() {
+			return v.Text(0)
+		}
+		return change(v.Text(0))
+	})
+}
+
+func trim(name string, args int, leading, trailing bool) *expr.Func {
+	return textual(name, args, args, 1, nil, func(v values, _ alphabet) any {
+		s, part := v.Text(0), " "
+		if args == 2 {
+			part = v.Text(1)
+		}
+		for found := leading && part != ""; found; {
+			s, found = strings.CutPrefix(s, part)
+		}
+		for found := trailing && part != ""; found; {
+			s, found = strings.CutSuffix(s, part)
+		}
+		return s
+	})
+}
+
+func substring(v values, a alphabet) any {
+	s, start := v.Text(0), v.Int(1)
+	if start < 0 {
+		start += a.count(s) + 1
+	}
+	if start <= 0 {
+		return ""
+	}
+	s = s[a.offset(s, start-1):]
+	return s[:a.offset(s, v.IntOr(2, math.MaxInt64))]
+}
+
+func substringIndex(v values, _ alphabet) any {
+	s, separator, count := v.Text(0), v.Text(1), v.Int(2)
+	if separator == "" {
+		return ""
+	}
+	parts := strings.Split(s, separator)
+	if n := int64(len(parts)); count >= 0 {
+		parts = parts[:min(count, n)]
+	} else {
+		parts = parts[max(n+count, 0):]
+	}
+	return strings.Join(parts, separator)
+}
+
+func repeat(ctx *sql.Context, s string, count int64) any {
+	if count = max(0, min(count, maxResult+1)); tooLong(ctx, count*int64(len(s))) {
+		return nil
+	}
+	return strings.Repeat(s, int(count))
+}
+
+func pad(name string, join func(s, fill string) string) *expr.Func {
+	return textual(name, 3, 3, 1, nil, func(v values, a alphabet) any {
+		s, length, fill := v.Text(0), v.Int(1), v.Text(2)
+		switch missing := length - a.count(s); {
+		case length < 0 || tooLong(v.Ctx, length):
+			return nil
+		case missing <= 0:
+			return s[:a.offset(s, length)]
+		case fill == "":
+			return ""
+		default:
+			fill = strings.Repeat(fill, int(missing/a.count(fill)+1))
+			return join(s, fill[:a.offset(fill, missing)])
+		}
+	})
+}
+
+func bindConcatWith(ctx *sql.Context, args exprs) (expr.Body, error) {
+	collation, err := expr.Collation(ctx, args...)
+	result := expr.StringType(collation)
+	return expr.Body{Type: result, Eval: func(ctx *sql.Context, row sql.Row) (any, error) {
+		parts := make([]string, 0, len(args))
+		for i, arg := range args {
+			v, err := arg.Eval(ctx, row)
+			if err != nil || v == nil && i == 0 {
+				return nil, err
+			}
+			if v != nil {
+				parts = append(parts, convert.Text(v, arg.Type(ctx)))
+			}
+		}
+		return expr.Widen(ctx, strings.Join(parts[1:], parts[0]), types.LongText, result), nil
+	}}, err
+}
+
+func bindField(ctx *sql.Context, args exprs) (expr.Body, error) {
+	cases := exprs{args[0]}
+	for i, arg := range args[1:] {
+		cases = append(cases, arg, expr.Int(int64(i+1)))
+	}
+	return bindSwitch(ctx, append(cases, expr.Int(0)))
+}

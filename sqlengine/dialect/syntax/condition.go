@@ -1,0 +1,160 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/transform"
+	"github.com/dolthub/go-mysql-server/sql/types"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/sqlengine/dialect/compare"
+	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dialect/expr"
+	"hsql/sqlengine/dialect/scalar"
+)
+
+// place says where a comparison stands.
+type place struct {
+	// planned is a WHERE or ON, under nothing but AND, OR and NOT. Joins and scans are planned from the
+	// engine's own comparisons, so those stay there until the plan is made, unless the analyzer would
+	// evaluate them or draw a wrong conclusion.
+	planned bool
+	// required is a WHERE, under nothing but AND.
+	required bool
+}
+
+// condition translates a WHERE or ON.
+func condition(e ast.Expr, required bool) ast.Expr {
+	switch e := e.(type) {
+	case *ast.ParenExpr, *ast.AndExpr:
+		return mapOperands(e, func(operand ast.Expr) ast.Expr { return condition(operand, required) })
+	case *ast.OrExpr, *ast.NotExpr:
+		return mapOperands(e, func(operand ast.Expr) ast.Expr { return condition(operand, false) })
+	case *ast.ComparisonExpr:
+		return comparison(mapOperands(e, scalarOf).(*ast.ComparisonExpr), place{true, required})
+	case *ast.RangeCond:
+		return between(mapOperands(e, scalarOf).(*ast.RangeCond), place{planned: true})
+	}
+	return truthOf(scalarOf(e))
+}
+
+// truthOf makes a translated expression true or false by MySQL's rule, under which 0.1 and '1x' are true.
+func truthOf(e ast.Expr) ast.Expr {
+	switch e.(type) {
+	case *ast.AndExpr, *ast.OrExpr, *ast.NotExpr, *ast.IsExpr, *ast.ExistsExpr:
+		return e
+	}
+	return inject(e, func(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
+		if expr.Family(ctx, operands[0]).IsInteger() {
+			return operands[0], nil
+		}
+		return scalar.Truth.Call(ctx, operands...)
+	}, e)
+}
+
+func between(e *ast.RangeCond, at place) ast.Expr {
+	return inject(e, func(ctx *sql.Context, operands ...sql.Expression) (_ sql.Expression, err error) {
+		// One number among strings makes all three compare as numbers.
+		isNumber := func(e sql.Expression) bool { return expr.Family(ctx, e).IsNumber() }
+		if expr.Family(ctx, operands[0]).IsString() && slices.ContainsFunc(operands, isNumber) {
+			if operands[0], err = expr.As(types.Float64).Call(ctx, operands[0]); err != nil {
+				return nil, err
+			}
+		}
+		low, err := at.compare(ctx, compare.GreaterOrEqual, operands[0], operands[1])
+		if err != nil {
+			return nil, err
+		}
+		high, err := at.compare(ctx, compare.LessOrEqual, operands[0], operands[2])
+		if err != nil || e.Operator == ast.BetweenStr {
+			return expression.NewAnd(low, high), err
+		}
+		return expression.NewNot(expression.NewAnd(low, high)), nil
+	}, e.Left, e.From, e.To)
+}
+
+func comparison(e *ast.ComparisonExpr, at place) ast.Expr {
+	operator, negated := strings.CutPrefix(strings.ToLower(e.Operator), "not ")
+	if operator == ast.NotEqualStr {
+		operator, negated = ast.EqualStr, true
+	}
+	at.required = at.required && !negated
+	operands := []ast.Expr{e.Left, e.Right}
+	if e.Escape != nil {
+		operands = append(operands, e.Escape)
+	}
+	return inject(e, func(ctx *sql.Context, operands ...sql.Expression) (test sql.Expression, err error) {
+		switch operator {
+		case ast.InStr:
+			test, err = at.in(ctx, operands[0], operands[1])
+		case ast.LikeStr:
+			test, err = at.like(ctx, operands)
+		case ast.RegexpStr:
+			test, err = functions["regexp_like"].Call(ctx, operands...)
+		default:
+			test, err = at.compare(ctx, compare.Op(operator), operands[0], operands[1])
+		}
+		if negated && err == nil {
+			return expression.NewNot(test), nil
+		}
+		return test, err
+	}, operands...)
+}
+
+func has[T sql.Expression](ctx *sql.Context, e sql.Expression) bool {
+	return transform.InspectExpr(ctx, e, func(_ *sql.Context, part sql.Expression) bool { _, ok := part.(T); return ok })
+}
+
+func (at place) compare(ctx *sql.Context, op compare.Op, left, right sql.Expression) (sql.Expression, error) {
+	own, err := compare.New(ctx, op, left, right)
+	if err != nil || !at.planned || has[*plan.Subquery](ctx, own) {
+		return own, err
+	}
+	switch l, r := has[*expression.GetField](ctx, left), has[*expression.GetField](ctx, right); {
+	case !l && !r:
+		return own, nil
+	case l && r && (op != compare.Equal || types.IsTuple(left.Type(ctx))):
+		// The engine joins on ranges by sorting, in an order of its own.
+		if !compare.SameDomain(ctx, left, right) || expr.Family(ctx, left) > convert.DateTime {
+			return own, nil
+		}
+	}
+	return op.Stock(left, right), nil
+}
+
+func (at place) in(ctx *sql.Context, left, right sql.Expression) (sql.Expression, error) {
+	own, err := compare.In(ctx, left, right)
+	if err != nil || !at.planned || !has[*expression.GetField](ctx, left) || has[*plan.Subquery](ctx, left) {
+		return own, err
+	}
+	if _, ok := right.(*plan.Subquery); ok {
+		// Only here may the analyzer make a join of it: its anti-joins and joins on rows mistake NULL.
+		if at.required && !types.IsTuple(left.Type(ctx)) {
+			return plan.NewInSubquery(ctx, left, right), nil
+		}
+		return own, nil
+	}
+	if has[*plan.Subquery](ctx, right) {
+		return own, nil
+	}
+	return expression.NewInTuple(left, right), nil
+}
+
+func (at place) like(ctx *sql.Context, operands []sql.Expression) (sql.Expression, error) {
+	own, err := compare.Like.Call(ctx, operands...)
+	_, isColumn := operands[0].(*expression.GetField)
+	collation, _ := expr.Collation(ctx, operands[:2]...)
+	family := expr.Family(ctx, operands[0])
+	if err != nil || !at.planned || !isColumn || !convert.SortsAsBytes(collation) || family != convert.Chars && family != convert.Bytes {
+		return own, err
+	}
+	// Without an ESCAPE the analyzer turns a pattern into a range, and overlooks its backslashes.
+	if pattern, ok := expr.Constant(ctx, operands[1]); len(operands) == 2 && (!ok || pattern == nil || strings.Contains(convert.Text(pattern, operands[1].Type(ctx)), `\`)) {
+		operands = append(operands, expression.NewLiteral(`\`, types.LongText))
+	}
+	return expression.NewLike(operands[0], operands[1], append(operands, nil)[2]), nil
+}

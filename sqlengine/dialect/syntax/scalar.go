@@ -1,0 +1,211 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/sqlengine/dialect/aggregate"
+	"hsql/sqlengine/dialect/calendar"
+	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dialect/expr"
+	"hsql/sqlengine/dialect/scalar"
+	"hsql/sqlengine/dialect/sqlerr"
+)
+
+var synonyms = map[string]string{
+	"ceil": "ceiling", "pow": "power", "ucase": "upper", "lcase": "lower", "substr": "substring", "mid": "substring",
+	"character_length": "char_length", "dayofmonth": "day", "current_date": "curdate", "current_time": "curtime",
+	"current_timestamp": "now", "localtime": "now", "localtimestamp": "now", "sysdate": "now",
+}
+
+var functions = func() map[string]*expr.Func {
+	byName := map[string]*expr.Func{}
+	for _, f := range slices.Concat(scalar.Functions, calendar.Functions) {
+		byName[f.Name] = f
+	}
+	for synonym, name := range synonyms {
+		byName[synonym] = byName[name]
+	}
+	return byName
+}()
+
+// ofText are the engine's functions that are right once their first argument is a string.
+var ofText = []string{"ascii", "bit_length", "crc32", "length", "md5", "octet_length", "ord", "quote", "sha", "sha1", "sha2", "to_base64", "unhex"}
+
+// scalarOf translates an expression.
+func scalarOf(e ast.Expr) ast.Expr {
+	switch e := e.(type) {
+	case *ast.SQLVal, *ast.ColName:
+		return e
+	case *ast.Subquery:
+		query(e.Select)
+		return e
+	case *ast.ExistsExpr:
+		query(e.Subquery.Select)
+		return e
+	case *ast.UnaryExpr:
+		if strings.HasPrefix(strings.TrimSpace(e.Operator), "_") {
+			return e
+		}
+	}
+	switch e := mapOperands(e, scalarOf).(type) {
+	case *ast.AndExpr, *ast.OrExpr, *ast.XorExpr, *ast.NotExpr:
+		return mapOperands(e, truthOf)
+	case *ast.IsExpr:
+		if !strings.HasSuffix(e.Operator, "null") {
+			e.Expr = truthOf(e.Expr)
+		}
+		return e
+	case *ast.ComparisonExpr:
+		return comparison(e, place{})
+	case *ast.RangeCond:
+		return between(e, place{})
+	case *ast.BinaryExpr:
+		return binary(e)
+	case *ast.UnaryExpr:
+		return unary(e)
+	case *ast.CaseExpr:
+		return choice(e)
+	case *ast.ConvertExpr:
+		return cast(e)
+	case *ast.TrimExpr:
+		return inject(e, scalar.Trims[e.Dir].Call, e.Str, e.Pattern)
+	case *ast.ExtractFuncExpr:
+		return inject(e, calendar.Extract(e.Unit).Call, e.Expr)
+	case *ast.TimestampFuncExpr:
+		if strings.EqualFold(e.Name, "timestampadd") {
+			return inject(e, calendar.Add(e.Unit, 1).Call, e.Expr2, e.Expr1)
+		}
+		return inject(e, calendar.Diff(e.Unit).Call, e.Expr1, e.Expr2)
+	case *ast.GroupConcatExpr:
+		return groupConcat(e)
+	case *ast.FuncExpr:
+		return function(e)
+	default:
+		return e
+	}
+}
+
+func binary(e *ast.BinaryExpr) ast.Expr {
+	left, right := e.Left, e.Right
+	if _, ok := left.(*ast.IntervalExpr); ok && e.Operator == ast.PlusStr {
+		left, right = right, left
+	}
+	if interval, ok := right.(*ast.IntervalExpr); ok {
+		if sign, ok := map[string]int64{ast.PlusStr: 1, ast.MinusStr: -1}[e.Operator]; ok {
+			return inject(e, calendar.Add(interval.Unit, sign).Call, left, interval.Expr)
+		}
+	} else if f, ok := scalar.Operators[strings.ToLower(e.Operator)]; ok {
+		return inject(e, f.Call, left, right)
+	}
+	return e
+}
+
+func unary(e *ast.UnaryExpr) ast.Expr {
+	switch strings.ToLower(e.Operator) {
+	case ast.UMinusStr:
+		return inject(e, scalar.Negate.Call, e.Expr)
+	case ast.TildaStr:
+		return inject(e, scalar.Complement.Call, e.Expr)
+	case ast.BinaryStr:
+		return inject(e, scalar.Cast{Name: "binary", Length: -1}.Func().Call, e.Expr)
+	case ast.BangStr:
+		e.Expr = truthOf(e.Expr)
+	}
+	return e
+}
+
+func choice(e *ast.CaseExpr) ast.Expr {
+	f, operands := scalar.Case, []ast.Expr(nil)
+	if e.Expr != nil {
+		f, operands = scalar.Switch, append(operands, e.Expr)
+	}
+	for _, when := range e.Whens {
+		operands = append(operands, when.Cond, when.Val)
+	}
+	if e.Else == nil {
+		return inject(e, f.Call, append(operands, &ast.NullVal{})...)
+	}
+	return inject(e, f.Call, append(operands, e.Else)...)
+}
+
+func cast(e *ast.ConvertExpr) ast.Expr {
+	to := scalar.Cast{Name: strings.ToLower(e.Type.Type), Length: -1, Scale: ordinal(e.Type.Scale), Charset: e.Type.Charset}
+	if to.Name == "json" {
+		return e
+	}
+	if e.Type.Length != nil {
+		to.Length = ordinal(e.Type.Length)
+	}
+	return inject(e, to.Func().Call, e.Expr)
+}
+
+func function(e *ast.FuncExpr) ast.Expr {
+	name, args := e.Name.Lowered(), arguments(e.Exprs)
+	if f, ok := functions[name]; ok && e.Over == nil && e.Qualifier.IsEmpty() {
+		if len(args) == 0 && f.MaxArgs > 0 && name != "unix_timestamp" && f.MinArgs == 0 {
+			// The engine takes an expression without operands for a column when it checks a GROUP BY.
+			args = append(args, integer(0))
+		}
+		return inject(e, f.Call, args...)
+	}
+	switch {
+	case e.Over != nil && e.Distinct:
+		return refuse(e, sqlerr.Unsupported("DISTINCT in a window function"))
+	case e.Over != nil:
+		if name == "count" && len(args) == 0 {
+			e.Exprs = call(name, integer(1)).Exprs
+		}
+	case name == "count" && e.Distinct:
+		return call(aggregate.CountDistinct, args...)
+	case name == "avg":
+		return inject(e, scalar.Rounded.Call, e)
+	case name == "grouping":
+		return refuse(e, sqlerr.MisusedAggregate.New("GROUPING needs GROUP BY ... WITH ROLLUP, and takes its expressions"))
+	case len(args) == 2 && slices.Contains([]string{"date_add", "adddate", "date_sub", "subdate"}, name):
+		interval, ok := args[1].(*ast.IntervalExpr)
+		if !ok {
+			interval = &ast.IntervalExpr{Expr: args[1], Unit: "day"}
+		}
+		sign := int64(1)
+		if strings.Contains(name, "sub") {
+			sign = -1
+		}
+		return inject(e, calendar.Add(interval.Unit, sign).Call, args[0], interval.Expr)
+	case len(args) > 0 && slices.Contains(ofText, name):
+		return call(name, append([]ast.Expr{inject(args[0], asString, args[0])}, args[1:]...)...)
+	}
+	return e
+}
+
+func asString(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
+	if family := expr.Family(ctx, operands[0]); family == convert.Chars || family == convert.Bytes {
+		return operands[0], nil
+	}
+	return expr.As(expr.StringType(convert.DefaultCollation)).Call(ctx, operands...)
+}
+
+func groupConcat(e *ast.GroupConcatExpr) ast.Expr {
+	args := arguments(e.Exprs)
+	letter, separator := aggregate.ConcatValue, ","
+	if e.Distinct != "" {
+		letter = aggregate.ConcatDistinct
+	}
+	if !e.Separator.DefaultSeparator {
+		separator = e.Separator.SeparatorString
+	}
+	letters := strings.Repeat(letter, len(args))
+	for _, key := range e.OrderBy {
+		if letter = aggregate.ConcatAscending; key.Direction == ast.DescScr {
+			letter = aggregate.ConcatDescending
+		}
+		if n := ordinal(key.Expr); 0 < n && n <= len(e.Exprs) {
+			key.Expr = args[n-1]
+		}
+		letters, args = letters+letter, append(args, key.Expr)
+	}
+	return call("group_concat", append([]ast.Expr{ast.NewStrVal([]byte(letters)), ast.NewStrVal([]byte(separator))}, args...)...)
+}

@@ -1,0 +1,129 @@
+package dialect
+
+import (
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/analyzer"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/transform"
+
+	"hsql/sqlengine/dialect/expr"
+)
+
+// unifySetOperations gives the columns of each UNION, INTERSECT and EXCEPT MySQL's types, and passes
+// those on to whatever reads them. The binder casts sides that differ to a few wide types, which turns
+// dates into text and gives decimals thirty digits.
+func unifySetOperations(ctx *sql.Context, _ *analyzer.Analyzer, n sql.Node, _ *plan.Scope, _ analyzer.RuleSelector, _ *sql.QueryFlags) (sql.Node, transform.TreeIdentity, error) {
+	var u unifier
+	return everyNode(ctx, n, u.node)
+}
+
+// unifier holds the types of the columns computed so far, from the first set operation that changed.
+type unifier struct{ types map[sql.ColumnId]sql.Type }
+
+func (u *unifier) node(ctx *sql.Context, n sql.Node) (sql.Node, transform.TreeIdentity, error) {
+	if op, ok := n.(*plan.SetOp); ok {
+		return u.setOperation(ctx, op)
+	}
+	if u.types == nil {
+		return n, transform.SameTree, nil
+	}
+	n, same, err := transform.OneNodeExpressions(ctx, n, func(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+		if field, ok := e.(*expression.GetField); ok && u.types[field.Id()] != nil {
+			return withType(field, u.types[field.Id()]), transform.NewTree, nil
+		}
+		return e, transform.SameTree, nil
+	})
+	switch n := n.(type) {
+	case *plan.SubqueryAlias:
+		schema := n.Child.Schema(ctx)
+		n.Columns().ForEach(func(id sql.ColumnId) {
+			if len(schema) > 0 {
+				u.types[id], schema = schema[0].Type, schema[1:]
+			}
+		})
+	case sql.Projector:
+		for _, e := range n.ProjectedExprs() {
+			if named, ok := e.(sql.IdExpression); ok && named.Id() != 0 && len(e.Children()) > 0 {
+				u.types[named.Id()] = e.Type(ctx)
+			}
+		}
+	}
+	return n, same, err
+}
+
+func withType(f *expression.GetField, t sql.Type) sql.Expression {
+	return expression.NewGetFieldWithTable(f.Index(), int(f.TableId()), t, f.Database(), f.Table(), f.Name(), true).WithId(f.Id())
+}
+
+func (u *unifier) setOperation(ctx *sql.Context, op *plan.SetOp) (sql.Node, transform.TreeIdentity, error) {
+	sides := op.Children()
+	fields := [][]sql.Expression{castFields(ctx, sides[0]), castFields(ctx, sides[1])}
+	if fields[0] == nil || fields[1] == nil {
+		return op, transform.SameTree, nil
+	}
+	for i := range fields[0] {
+		common, err := expr.CommonType(ctx, fields[0][i], fields[1][i])
+		for _, side := range fields {
+			name := side[i].(*expression.GetField).Name()
+			if err == nil {
+				side[i], err = positional(len(side)-i, common).Call(ctx, side[i])
+			}
+			if err != nil {
+				return nil, transform.SameTree, err
+			}
+			side[i] = expression.NewAlias(ctx, name, side[i])
+		}
+	}
+	if u.types == nil {
+		u.types = map[sql.ColumnId]sql.Type{}
+	}
+	unified, err := op.WithChildren(ctx, plan.NewProject(ctx, fields[0], sides[0].Children()[0]), plan.NewProject(ctx, fields[1], sides[1].Children()[0]))
+	return unified, transform.NewTree, err
+}
+
+// castFields returns the columns of a side without their casts, or nil if the side is not the
+// projection that the binder adds for casts: its fields alone belong to no table.
+func castFields(ctx *sql.Context, side sql.Node) (fields []sql.Expression) {
+	project, ok := side.(*plan.Project)
+	if !ok {
+		return nil
+	}
+	schema := project.Child.Schema(ctx)
+	if len(schema) != len(project.Projections) {
+		return nil
+	}
+	for i, e := range project.Projections {
+		for isCast(e) {
+			e = e.Children()[0]
+		}
+		field, ok := e.(*expression.GetField)
+		if !ok || field.TableId() != 0 || field.Name() != schema[i].Name {
+			return nil
+		}
+		fields = append(fields, withType(field, schema[i].Type))
+	}
+	return fields
+}
+
+func isCast(e sql.Expression) bool {
+	switch e.(type) {
+	case *expression.Alias, *expression.Convert, *expression.EnumToString:
+		return true
+	}
+	return false
+}
+
+// positional widens the column that far from the end of the row. Its argument only names the column: the
+// analyzer would look for that by name, and confuse the two of SELECT NULL, NULL.
+func positional(fromEnd int, to sql.Type) *expr.Func {
+	f := expr.As(to)
+	widen := f.Bind
+	f.Bind = func(ctx *sql.Context, args []sql.Expression) (expr.Body, error) {
+		body, err := widen(ctx, []sql.Expression{expression.NewGetField(0, args[0].Type(ctx), "", true)})
+		first := body.Eval
+		body.Eval = func(ctx *sql.Context, row sql.Row) (any, error) { return first(ctx, row[len(row)-fromEnd:]) }
+		return body, err
+	}
+	return f
+}
