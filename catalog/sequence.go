@@ -184,11 +184,20 @@ func (c *Catalog) removeSequences(ctx context.Context, base, next *Snapshot) {
 			delete(unused, it.entry.sequence)
 		}
 	}
-	var deletes []store.Mutation
+	get := store.Get{Table: c.table, Selection: store.Selection{Columns: []store.Column{sequenceColumn}}}
 	for id := range unused {
 		c.sequences.Delete(id)
+		get.Keys = append(get.Keys, []byte(sequencePrefix+id))
+	}
+	if get.Keys == nil {
+		return
+	}
+	// Quick increments date a counter ahead of the clock, so each marker takes its counter's time.
+	counters, _ := c.store.Get(ctx, get)
+	var deletes []store.Mutation
+	for cell := range counters.Cells() {
 		deletes = append(deletes, store.Mutation{
-			Key: []byte(sequencePrefix + id), Edits: []store.Edit{{Kind: store.DeleteColumn, Column: sequenceColumn, Timestamp: store.Now}},
+			Key: cell.Row, Edits: []store.Edit{{Kind: store.DeleteColumn, Column: sequenceColumn, Timestamp: cell.Timestamp}},
 		})
 	}
 	if deletes != nil {
