@@ -3,6 +3,7 @@ package embedded
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -125,7 +126,7 @@ func (s *Store) TruncateTable(ctx context.Context, name store.TableName) error {
 	if err != nil {
 		return err
 	}
-	t.epoch = newEpoch()
+	t.epoch = rand.Text()
 	lower, upper := t.id.bounds(store.Span{})
 	return s.db.DeleteRange(lower, upper, pebble.Sync)
 }

@@ -36,7 +36,7 @@ type reader struct {
 type familySelection struct {
 	*store.Family
 	whole      bool
-	qualifiers []string // sorted
+	qualifiers [][]byte // sorted
 	oldest     int64    // older cells have expired
 }
 
@@ -69,10 +69,10 @@ func newReader(t *table, s *store.Selection, raw bool, now int64) (*reader, erro
 		if raw && !r.families[i].whole {
 			return nil, errors.New("a raw scan reads whole families, and cannot name a column")
 		}
-		r.families[i].qualifiers = append(r.families[i].qualifiers, column.Qualifier)
+		r.families[i].qualifiers = append(r.families[i].qualifiers, []byte(column.Qualifier))
 	}
 	for i := range r.families {
-		slices.Sort(r.families[i].qualifiers)
+		slices.SortFunc(r.families[i].qualifiers, bytes.Compare)
 	}
 	var err error
 	if s.Filter != nil {
@@ -132,17 +132,15 @@ func (r *reader) appendColumn(out store.Block) (store.Block, verdict) {
 		r.noteFamilyMarkers()
 	}
 	if !r.family.whole {
-		i, wanted := slices.BinarySearchFunc(r.family.qualifiers, r.cell.Qualifier, compareQualifier)
+		i, wanted := slices.BinarySearchFunc(r.family.qualifiers, r.cell.Qualifier, bytes.Compare)
 		if i == len(r.family.qualifiers) {
 			return out, verdict{endFamily: true}
 		} else if !wanted {
-			return out, verdict{resumeAt: []byte(r.family.qualifiers[i])}
+			return out, verdict{resumeAt: r.family.qualifiers[i]}
 		}
 	}
 	return r.appendVersions(out)
 }
-
-func compareQualifier(a string, b []byte) int { return bytes.Compare([]byte(a), b) }
 
 func (r *reader) noteFamilyMarkers() {
 	r.history = r.history.decode(r.iter.Value())

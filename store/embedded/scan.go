@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,7 @@ type scanner struct {
 	scan  store.Scan
 	err   error
 
+	epoch    string     // the table's, when the scan began
 	ahead    store.Span // the keys of the regions not yet entered
 	finished bool       // no region is left to enter
 	reader   *reader    // nil between regions
@@ -78,11 +80,16 @@ func (sc *scanner) takeTurn() (complete bool, err error) {
 		return false, io.EOF
 	}
 	t, err := sc.store.table(sc.ctx, sc.scan.Table)
-	if err == nil && sc.reader == nil {
-		err = sc.enterRegion(t)
-	}
 	if err != nil {
 		return false, err
+	}
+	if sc.epoch = cmp.Or(sc.epoch, t.epoch); sc.epoch != t.epoch {
+		return false, fmt.Errorf("table %s was truncated or made anew during the scan", t.Name)
+	}
+	if sc.reader == nil {
+		if err := sc.enterRegion(t); err != nil {
+			return false, err
+		}
 	}
 	for range rowsPerTurn {
 		if sc.reader.iter.Valid() {

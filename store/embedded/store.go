@@ -2,10 +2,10 @@ package embedded
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -36,7 +36,15 @@ func Open(dir string) (*Store, error) {
 	if err := claimFolder(dir); err != nil {
 		return nil, err
 	}
-	s, err := open(dir, vfs.Default)
+	// Within one process, Pebble knows a locked folder by its path alone.
+	path, err := filepath.Abs(dir)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(path, vfs.Default)
 	if isLocked(err) {
 		return nil, fmt.Errorf("%s is in use by another hsql: stop that one, or choose another folder", dir)
 	} else if err != nil {
@@ -98,9 +106,6 @@ func (s *Store) table(ctx context.Context, name store.TableName) (*table, error)
 	}
 	return t, nil
 }
-
-// newEpoch returns a text that no earlier stamp has carried, in this process or another.
-func newEpoch() string { return rand.Text() }
 
 // quietLogger drops Pebble's reports of routine work.
 type quietLogger struct{ pebble.Logger }

@@ -3,6 +3,7 @@ package embedded
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,9 +28,11 @@ type table struct {
 	store.Descriptor
 	regions []store.Region
 
-	// writing stands in for HBase's row locks. It also guards the stamps.
+	// epoch is random, and new whenever the table is made, opened or truncated.
+	epoch string
+
+	// writing stands in for HBase's row locks.
 	writing sync.Mutex
-	epoch   string
 	changes []uint64 // by region, in this epoch
 }
 
@@ -116,7 +119,7 @@ func newFamilyRecord(f store.Family) (familyRecord, error) {
 }
 
 func newTable(name store.TableName, r tableRecord) *table {
-	t := &table{id: r.ID, epoch: newEpoch(), changes: make([]uint64, len(r.Splits)+1)}
+	t := &table{id: r.ID, epoch: rand.Text(), changes: make([]uint64, len(r.Splits)+1)}
 	t.Descriptor = store.Descriptor{Name: name, Coprocessors: r.Coprocessors, Attributes: r.Attributes}
 	for _, f := range r.Families {
 		t.Families = append(t.Families, store.Family{
