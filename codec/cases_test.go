@@ -218,6 +218,7 @@ func TestRanges(t *testing.T) {
 		{specOf("INT", "text").format("000").inKey(), "-9", "-1", ""},
 		{specOf("DATE", "text").format("yyyyMMdd").inKey(), "2024-01-31", "2024-02-01", "'20240131'..'20240201' "},
 		{specOf("ENUM", "java"), "2", "3", "'paid'..'paid' 'a'..'a' "},
+		{specOf("CHAR(2)", "hive").inKey(), "a ", "a ", ""},
 		{collated, "a", "a", "anywhere"},
 	} {
 		typ := c.spec.Type

@@ -69,8 +69,10 @@ func (c *counter) count(v value.Value) (int64, error) {
 	return n, nil
 }
 
+func (c *counter) isValue(n int64) bool { return c.holds(n) && (c.stride == 1 || n%c.stride == 0) }
+
 func (c *counter) value(n int64) (value.Value, error) {
-	if c.holds(n) && (c.stride == 1 || n%c.stride == 0) {
+	if c.isValue(n) {
 		return value.FromInt(n * c.unit), nil
 	}
 	return value.Value{}, c.refusal(n)

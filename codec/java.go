@@ -38,21 +38,36 @@ func newJavaBoolean(t *value.Type) Codec {
 	}}
 }
 
-// newBigDecimal stores a four-byte scale and then the unscaled number. It reads any scale.
+// bigDecimal stores a four-byte scale and then the unscaled number. It reads any scale.
+type bigDecimal struct {
+	custom
+	// narrow counts the values of a type that fits a Word, and is nil for a wider one.
+	narrow *counter
+}
+
+const scaleWidth = 4
+
 func newBigDecimal(t *value.Type) Codec {
-	const scaleWidth = 4
-	return &custom{
-		t: t,
-		write: always(func(dst []byte, v value.Value) []byte {
-			return appendTwosComplement(binary.BigEndian.AppendUint32(dst, uint32(t.Scale)), t.Unscaled(v))
-		}),
-		read: func(b []byte) (value.Value, error) {
-			if len(b) <= scaleWidth || b[0] != 0 && b[0] != 0xff {
-				return value.Value{}, notA("a Java BigDecimal", b)
-			}
-			return fromTwosComplement(t, b[scaleWidth:], int32(binary.BigEndian.Uint32(b)))
-		},
+	c := &bigDecimal{custom: custom{t: t, write: always(func(dst []byte, v value.Value) []byte {
+		return appendTwosComplement(binary.BigEndian.AppendUint32(dst, uint32(t.Scale)), t.Unscaled(v))
+	})}}
+	if t.Class() == value.Signed {
+		c.narrow = new(newCounter(t, 1))
 	}
+	return c
+}
+
+func (c *bigDecimal) Decode(b []byte) (value.Value, error) {
+	if len(b) <= scaleWidth || b[0] != 0 && b[0] != 0xff {
+		return value.Value{}, notA("a Java BigDecimal", b)
+	}
+	scale, unscaled := int32(binary.BigEndian.Uint32(b)), b[scaleWidth:]
+	if c.narrow != nil && int(scale) == c.t.Scale && len(unscaled) <= 8 {
+		if n := signExtend(bigEndian(unscaled), len(unscaled)); c.narrow.holds(n) {
+			return value.Value{Word: n}, nil
+		}
+	}
+	return fromTwosComplement(c.t, unscaled, scale)
 }
 
 // appendTwosComplement appends n in the fewest bytes, as Java's BigInteger does.

@@ -84,6 +84,9 @@ func pointRanges(c Codec, t *value.Type, iv value.Interval) ([]Range, bool) {
 		if !class.IsPoint(iv) {
 			return nil, false
 		}
+		if t.Check(iv.Low.Value) != nil {
+			return nil, true
+		}
 		return points(c, iv.Low.Value), true
 	}
 	low, high, ok := t.Closed(iv)

@@ -130,11 +130,15 @@ func (c *word) Decode(b []byte) (value.Value, error) {
 	if len(b) != c.width {
 		return value.Value{}, widthError(c.t, c.width, b)
 	}
-	bits := bigEndian(b) ^ c.flip
+	n := int64(bigEndian(b) ^ c.flip)
 	if c.signed {
-		return c.value(signExtend(bits, c.width))
+		n = signExtend(uint64(n), c.width)
 	}
-	return c.value(int64(bits))
+	// Not c.value(n): this runs for every cell, and each call on the way copies the result.
+	if !c.isValue(n) {
+		return value.Value{}, c.refusal(n)
+	}
+	return value.Value{Word: n * c.unit}, nil
 }
 
 // Ranges splits at zero unless the sign bit is flipped apart from the rest: two's complement puts
