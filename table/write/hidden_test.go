@@ -1,0 +1,160 @@
+package write_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"hsql/pushdown/change"
+	"hsql/store"
+	"hsql/table/write"
+)
+
+func in(d time.Duration) int64 { return time.Now().Add(d).UnixMilli() }
+
+// Each scenario is a way in which HBase reports success for a write that no read then shows.
+func TestNoAcknowledgedWriteIsHidden(t *testing.T) {
+	onBothStores(t, scenarios{
+		"insert right after delete": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			other := m.otherGateway()
+			for i := range 1000 {
+				m.must(write.Delete, row{"k"})
+				other.must([]write.Verb{write.Insert, write.Replace}[i%2], row{"k", i, "x", i})
+				m.wantRows(fmt.Sprintf("k %d x %d", i, i))
+			}
+		},
+		"value right after NULL": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			for i := range 50 {
+				m.must(write.Replace, row{"k", nil, "x", 1})
+				m.must(write.Replace, row{"k", i, "x", 1})
+				m.wantRows(fmt.Sprintf("k %d x 1", i))
+				m.mustSet(row{"k"}, "n", nil)
+				m.must(write.Replace, row{"k", i, "y", 1})
+				m.wantRows(fmt.Sprintf("k %d y 1", i))
+			}
+		},
+		"insert right after a delete that nobody held": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, "k VARCHAR(9) KEY, n BIGINT FROM 'a:n'")
+			for i := range 100 {
+				m.foreign("k", store.DeleteFamily, "a:", "", store.Now)
+				m.must(write.Insert, row{"k", i})
+				m.wantRows(fmt.Sprintf("k %d", i))
+				m.foreign("k", store.DeleteColumn, "a:n", "", store.Now)
+				if _, err := m.run(write.Statement{Verb: write.Insert, SkipDuplicates: true, Source: m.source(row{"k", -i}, row{"k", 0})}); err != nil {
+					t.Fatal(err)
+				}
+				m.wantRows(fmt.Sprintf("k %d", -i))
+			}
+		},
+		"NULL uncovers no older version": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			for version := range byte(3) {
+				m.foreign("k", store.Put, "a:n", long(version), int64(version)+1)
+			}
+			m.mustSet(row{"k"}, "n", nil)
+			m.wantRows("k NULL NULL NULL")
+		},
+		"delete and put in one commit": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			m.must(write.Insert, row{"k", 1, "old", 1})
+			tx := m.begin()
+			tx.must(write.Delete, row{"k"})
+			tx.must(write.Insert, row{"k", 2})
+			if err := tx.tx.Commit(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			m.wantRows("k 2 NULL NULL")
+		},
+		"NULL and value in one REPLACE": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			m.must(write.Replace, row{"k", nil, "first", 1}, row{"k", 2, nil, 2})
+			m.wantRows("k 2 NULL 2")
+		},
+		"an empty cell is not an absent one": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, "k VARCHAR(9) KEY, s VARCHAR(9) NOT NULL FROM 'a:s', n BIGINT FROM 'a:n'")
+			_, err := m.interrupted(1, func() { m.must(write.Insert, row{"k", "", 1}) }).do(write.Insert, row{"k", "", 2})
+			_ = wantError[*write.DuplicateError](t, err)
+			result, err := m.interrupted(1, func() { m.must(write.Delete, row{"k"}) }).set(row{"k"}, "s", "ghost")
+			if err != nil || result[write.Missed] != 1 {
+				t.Fatalf("updating a row that was just deleted: %v, %v", result, err)
+			}
+			m.wantRows()
+		},
+		"update of cells dated ahead": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			m.foreign("k", store.Put, "a:n", long(1), in(time.Hour))
+			m.foreign("k", store.Put, "b:o", long(1), in(2*time.Hour))
+			m.mustSet(row{"k"}, "n", 2) // under a plain condition
+			m.wantRows("k 2 NULL 1")
+			m.mustSet(row{"k"}, "n", 3, "o", 3, "s", "x") // under a filter
+			m.wantRows("k 3 x 3")
+			tx := m.begin()
+			tx.mustSet(row{"k"}, "o", 4)
+			if err := tx.tx.Commit(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			m.wantRows("k 3 x 4")
+		},
+		"delete waits out a cell just ahead": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			m.foreign("k", store.Put, "a:n", long(1), in(200*time.Millisecond))
+			m.must(write.Delete, row{"k"})
+			m.wantRows()
+			m.must(write.Insert, row{"k", 2})
+			m.wantRows("k 2 NULL NULL")
+
+			m.foreign("k", store.Put, "a:n", long(3), in(200*time.Millisecond))
+			tx := m.begin()
+			tx.mustSet(row{"k"}, "n", nil)
+			if err := tx.tx.Commit(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			m.wantRows("k NULL NULL NULL")
+			m.must(write.Replace, row{"k", 4, "x", 4})
+			m.wantRows("k 4 x 4")
+		},
+		"delete of a counter that ran ahead": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			m.foreign("k", store.Put, "a:n", long(0), in(300*time.Millisecond))
+			for range 50 {
+				increment := store.Mutation{Key: m.key("k"), Increments: []store.Increment{{Column: store.Column{Family: "a", Qualifier: "n"}, By: 1}}}
+				if err := f.store.Mutate(t.Context(), f.table, []store.Mutation{increment})[0].Err; err != nil {
+					t.Fatal(err)
+				}
+			}
+			m.wantRows("k 50 NULL NULL")
+			m.must(write.Delete, row{"k"})
+			m.wantRows()
+		},
+		"delete refuses a cell far ahead, before sending anything": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			m.must(write.Insert, row{"a", 1})
+			m.foreign("k", store.Put, "a:n", long(1), in(time.Minute))
+			_, err := m.do(write.Delete, row{"a"}, row{"k"})
+			_ = wantError[*change.AheadError](t, err)
+			_, err = m.set(row{"k"}, "n", nil)
+			_ = wantError[*change.AheadError](t, err)
+			m.wantRows("a 1 NULL NULL", "k 1 NULL NULL")
+		},
+		"a date under a marker or a newer version": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, "k VARCHAR(9) KEY, n BIGINT FROM 'a:n', at BIGINT FROM TIMESTAMP 'a:n'")
+			m.must(write.Insert, row{"k", 1, 1000})
+			_, err := m.set(row{"k"}, "n", 2, "at", 999)
+			_ = wantError[*change.HiddenError](t, err)
+			m.mustSet(row{"k"}, "at", 2000)
+			m.wantRows("k 1 2000")
+			m.must(write.Delete, row{"k"})
+			_, err = m.do(write.Insert, row{"j", 1, 1000}, row{"k", 1, 1000})
+			_ = wantError[*change.HiddenError](t, err)
+			m.wantRows()
+		},
+		"another program's marker dated ahead": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			m.foreign("k", store.DeleteFamily, "a:", "", in(time.Hour))
+			_, err := m.do(write.Insert, row{"k", 1})
+			_ = wantError[*change.HiddenError](t, err)
+		},
+	})
+}
