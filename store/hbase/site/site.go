@@ -1,0 +1,150 @@
+// Package site reads Hadoop's XML configuration files, such as hbase-site.xml.
+package site
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	// maxExpansions is Hadoop's limit on the variables in one value.
+	maxExpansions = 20
+	maxIncludes   = 100
+)
+
+// Settings are the properties of the files read so far. The zero value has none.
+type Settings struct {
+	values   map[string]string
+	final    map[string]bool
+	includes int
+}
+
+// element is any XML element. Hadoop takes the parts of a property as children or as attributes.
+type element struct {
+	XMLName  xml.Name
+	Attrs    []xml.Attr `xml:",any,attr"`
+	Text     string     `xml:",chardata"`
+	Children []element  `xml:",any"`
+}
+
+func (e *element) part(name string) (text string, found bool) {
+	for _, child := range e.Children {
+		if child.XMLName.Local == name {
+			return strings.TrimSpace(child.Text), true
+		}
+	}
+	for _, attr := range e.Attrs {
+		if attr.Name.Local == name {
+			return strings.TrimSpace(attr.Value), true
+		}
+	}
+	return "", false
+}
+
+// Read adds a file's properties. They replace earlier ones that were not marked final.
+func (s *Settings) Read(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+
+	decoder := xml.NewDecoder(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	// The settings that matter are ASCII, whatever encoding the file declares.
+	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+	var root element
+	err = decoder.Decode(&root)
+	switch {
+	case errors.Is(err, io.EOF):
+		err = errors.New("expected XML with a <configuration> element, found none")
+	case err == nil && root.XMLName.Local != "configuration" && s.includes == 0:
+		err = fmt.Errorf("expected a <configuration> element, found <%s>", root.XMLName.Local)
+	case err == nil && !errors.Is(decoder.Decode(new(element)), io.EOF):
+		err = fmt.Errorf("there is more after </%s>", root.XMLName.Local)
+	case err == nil:
+		err = s.add(&root, filepath.Dir(path))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (s *Settings) add(e *element, dir string) error {
+	switch e.XMLName.Local {
+	case "property":
+		name, _ := e.part("name")
+		value, _ := e.part("value")
+		final, _ := e.part("final")
+		if s.values == nil {
+			s.values, s.final = map[string]string{}, map[string]bool{}
+		}
+		if !s.final[name] {
+			s.values[name], s.final[name] = cmp.Or(value, s.values[name]), final == "true"
+		}
+		return nil
+	case "include":
+		if s.includes++; s.includes > maxIncludes {
+			return fmt.Errorf("more than %d files are included; does one include itself?", maxIncludes)
+		}
+		path, _ := e.part("href")
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		err := s.Read(path)
+		if _, fallback := e.part("fallback"); !fallback || !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+	}
+	for i := range e.Children {
+		if err := s.add(&e.Children[i], dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var variable = regexp.MustCompile(`\$\{([^}$\s]+)\}`)
+
+// Get returns a property, or "" if it is not set. In its value ${name} stands for another property,
+// and ${env.NAME} or ${env.NAME:-default} for an environment variable.
+func (s *Settings) Get(name string) (string, error) {
+	value := s.values[name]
+	for range maxExpansions + 1 {
+		at := variable.FindStringSubmatchIndex(value)
+		if at == nil {
+			return value, nil
+		}
+		replacement, found := s.lookUp(value[at[2]:at[3]])
+		if !found {
+			return "", fmt.Errorf("%s uses %s, which is not set", name, value[at[0]:at[1]])
+		}
+		value = value[:at[0]] + replacement + value[at[1]:]
+	}
+	return "", fmt.Errorf("%s needs more than %d substitutions; does it refer to itself?", name, maxExpansions)
+}
+
+func (s *Settings) lookUp(name string) (value string, found bool) {
+	name, inEnvironment := strings.CutPrefix(name, "env.")
+	if !inEnvironment {
+		value, found = s.values[name]
+		return value, found
+	}
+	name, fallback, hasFallback := strings.Cut(name, "-")
+	name, alsoIfEmpty := strings.CutSuffix(name, ":")
+	value, found = os.LookupEnv(name)
+	if hasFallback && (!found || alsoIfEmpty && value == "") {
+		return fallback, true
+	}
+	return value, found
+}

@@ -1,0 +1,161 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/tsuna/gohbase/filter"
+	"github.com/tsuna/gohbase/pb"
+
+	"hsql/store"
+)
+
+// HBase's limits on the parts of a cell's key.
+const (
+	MaxRowBytes    = math.MaxInt16
+	maxFamilyBytes = math.MaxInt8
+)
+
+var comparisons = map[store.Op]filter.CompareType{
+	store.Less: filter.Less, store.LessOrEqual: filter.LessOrEqual,
+	store.Equal: filter.Equal, store.NotEqual: filter.NotEqual,
+	store.GreaterOrEqual: filter.GreaterOrEqual, store.Greater: filter.Greater,
+}
+
+// lastKey is at or after every row key.
+var lastKey = bytes.Repeat([]byte{0xff}, MaxRowBytes)
+
+func encodeFilter(f store.Filter, reverse bool) (*pb.Filter, error) {
+	switch f := f.(type) {
+	case store.All:
+		return encodeList(filter.MustPassAll, f, reverse)
+	case store.Any:
+		return encodeList(filter.MustPassOne, f, reverse)
+	case store.ColumnValue:
+		op, known := comparisons[f.Op]
+		if !known {
+			return nil, fmt.Errorf("HBase has no comparison %q", f.Op)
+		}
+		const latestVersionOnly = true
+		return filter.NewSingleColumnValueFilter([]byte(f.Column.Family), []byte(f.Column.Qualifier),
+			op, comparator(f.Value), !f.KeepAbsent, latestVersionOnly).ConstructPBFilter()
+	case store.RowRanges:
+		return encodeRanges(f, reverse)
+	case store.RowPatterns:
+		if reverse {
+			return nil, errors.New("a reversed scan cannot use row patterns")
+		}
+		return encodePatterns(f)
+	case store.FamilyIs:
+		return filter.NewFamilyFilter(filter.NewCompareFilter(filter.Equal, comparator([]byte(f)))).ConstructPBFilter()
+	case store.QualifierIs:
+		return qualifierFilter(filter.Equal, []byte(f)).ConstructPBFilter()
+	case store.QualifierRange:
+		return qualifierRange(store.Span(f), reverse).ConstructPBFilter()
+	case store.FirstCell:
+		return filter.NewFirstKeyOnlyFilter().ConstructPBFilter()
+	case store.NoValues:
+		return filter.NewKeyOnlyFilter(false).ConstructPBFilter()
+	}
+	return nil, fmt.Errorf("HBase has no filter for %T", f)
+}
+
+func comparator(value []byte) filter.Comparator {
+	return filter.NewBinaryComparator(filter.NewByteArrayComparable(present(value)))
+}
+
+func qualifierFilter(op filter.CompareType, qualifier []byte) filter.Filter {
+	return filter.NewQualifierFilter(filter.NewCompareFilter(op, comparator(qualifier)))
+}
+
+// qualifierRange seeks to the start of the range, but not in a reversed scan: there HBase loses
+// wanted cells when it seeks within a row.
+func qualifierRange(span store.Span, reverse bool) filter.Filter {
+	if len(span.Stop) == 0 {
+		span.Stop = nil // HBase takes an empty bound literally
+	}
+	switch from := qualifierFilter(filter.GreaterOrEqual, span.Start); {
+	case !reverse:
+		return filter.NewColumnRangeFilter(present(span.Start), span.Stop, true, false)
+	case span.Stop == nil:
+		return from
+	default:
+		return filter.NewList(filter.MustPassAll, from, qualifierFilter(filter.Less, span.Stop))
+	}
+}
+
+func encodeList(operator filter.ListOperator, filters []store.Filter, reverse bool) (*pb.Filter, error) {
+	if len(filters) == 0 {
+		return nil, errors.New("a list of filters is empty") // HBase would keep everything, even for Any
+	}
+	list := filter.NewList(operator)
+	for _, f := range filters {
+		encoded, err := encodeFilter(f, reverse)
+		if err != nil {
+			return nil, err
+		}
+		list.Filters = append(list.Filters, encoded)
+	}
+	return list.ConstructPBFilter()
+}
+
+func encodeRanges(spans []store.Span, reverse bool) (*pb.Filter, error) {
+	ranges := make([]*filter.RowRange, 0, len(spans))
+	for _, span := range spans {
+		if span.IsEmpty() {
+			continue
+		}
+		low, high := bounds(span)
+		if reverse && len(high.key) == 0 {
+			high = bound{lastKey, true} // going backwards, HBase sorts an open end first and loses rows
+		}
+		ranges = append(ranges, filter.NewRowRange(low.key, high.key, low.included, high.included))
+	}
+	if len(ranges) == 0 { // HBase throws on an empty list
+		ranges = append(ranges, filter.NewRowRange([]byte{}, []byte{0}, true, false))
+	}
+	return filter.NewMultiRowRangeFilter(ranges).ConstructPBFilter()
+}
+
+func encodePatterns(patterns []store.RowPattern) (*pb.Filter, error) {
+	if len(patterns) == 0 {
+		return encodeRanges(nil, false)
+	}
+	pairs := make([]*filter.BytesBytesPair, len(patterns))
+	for i, p := range patterns {
+		if len(p.Key) == 0 || len(p.Key) != len(p.Free) {
+			return nil, fmt.Errorf("a row pattern has %d bytes and a mask of %d", len(p.Key), len(p.Free))
+		}
+		key, mask := bytes.Clone(p.Key), make([]byte, len(p.Key))
+		for at, free := range p.Free {
+			if free {
+				key[at], mask[at] = 0, 1
+			}
+		}
+		pairs[i] = filter.NewBytesBytesPair(key, mask)
+	}
+	fuzzy := filter.NewFuzzyRowFilter(pairs)
+	const isMaskV2 = 2 // without it, a pattern with no free byte matches every row
+	laterFields{}.flag(isMaskV2, true).setIn((*pb.FuzzyRowFilter)(fuzzy))
+	return fuzzy.ConstructPBFilter()
+}
+
+type bound struct {
+	key      []byte
+	included bool
+}
+
+// bounds spells a span without a key longer than HBase takes. No row lies between a longer key and
+// its first MaxRowBytes.
+func bounds(span store.Span) (low, high bound) {
+	low, high = bound{present(span.Start), true}, bound{present(span.Stop), false}
+	if len(low.key) > MaxRowBytes {
+		low = bound{low.key[:MaxRowBytes], false}
+	}
+	if len(high.key) > MaxRowBytes {
+		high = bound{high.key[:MaxRowBytes], true}
+	}
+	return low, high
+}
