@@ -177,7 +177,7 @@ func (q *selection) addRawCells() error {
 	table := schema.Of(q.resolved.Table).WithRawCells()
 	ids := q.node.Columns().Copy()
 	ids.Add(id)
-	node, err := q.resolved.ReplaceTable(table)
+	node, err := q.resolved.ReplaceTable(q.ctx, table)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (s *sequence) fill(row value.Row) (generated bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if *v = value.FromUint(unext); typ.Check(*v) != nil || !typ.Unsigned && v.Word < 0 {
+	if *v = value.FromUint(next); typ.Check(*v) != nil || !typ.Unsigned && v.Word < 0 {
 		return false, codeSequenceEnded.New("AUTO_INCREMENT column '%s' has run out of values", s.columns[s.column].Name)
 	}
 	return true, nil
