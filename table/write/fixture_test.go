@@ -66,7 +66,7 @@ func onBothStores(t *testing.T, all scenarios) {
 	t.Run("embedded", func(t *testing.T) { run(t, embeddedFixture(t)) })
 	t.Run("hbase", func(t *testing.T) {
 		cluster := hbasetest.Cluster(t)
-		s, err := hbase.Open(hbase.Config{Quorum: cluster.Quorum})
+		s, err := hbase.Open(hbase.Config{Quorum: cluster.Quorum, RetryTimeout: 10 * time.Second})
 		f := newFixture(t, s, err)
 		f.cluster = cluster
 		run(t, f)
