@@ -38,8 +38,8 @@ type Session interface {
 
 // Status is what every reply tells the client about its session.
 type Status struct {
-	Autocommit, InTransaction, NoBackslashEscapes bool
-	Warnings                                      uint16
+	Autocommit, InTransaction bool
+	Warnings                  uint16
 }
 
 // Statement is a prepared statement.

@@ -10,8 +10,6 @@ import (
 	"github.com/dolthub/vitess/go/sqltypes"
 )
 
-const statusNoBackslashEscapes = 0x0200
-
 // status returns the session's flags added to extra, and its count of warnings.
 func (c *Conn) status(extra uint16) (flags, warnings uint16) {
 	s := c.session.Status()
@@ -20,9 +18,6 @@ func (c *Conn) status(extra uint16) (flags, warnings uint16) {
 	}
 	if s.InTransaction {
 		extra |= mysql.ServerInTransaction
-	}
-	if s.NoBackslashEscapes {
-		extra |= statusNoBackslashEscapes
 	}
 	return extra, s.Warnings
 }

@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var binaryFolder string
+
+func TestMain(m *testing.M) {
+	binaryFolder = must(os.MkdirTemp("", "hsql-e2e-"))
+	code := m.Run()
+	_ = os.RemoveAll(binaryFolder)
+	os.Exit(code)
+}
+
+var binary = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(binaryFolder, "hsql")
+	if out, err := exec.Command("go", "build", "-tags", "gms_pure_go", "-o", path, "hsql/cmd/hsql").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, out)
+	}
+	return path, nil
+})
+
+// hsql prepares a run of the real binary. Arguments of the form NAME=value become its environment.
+func hsql(t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
+	path, err := binary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, path)
+	cmd.Env = []string{"HOME=" + t.TempDir(), "TZ=Asia/Tokyo"}
+	for _, arg := range args {
+		if isVariable.MatchString(arg) {
+			cmd.Env = append(cmd.Env, arg)
+		} else {
+			cmd.Args = append(cmd.Args, arg)
+		}
+	}
+	return cmd
+}
+
+var (
+	isVariable = regexp.MustCompile(`^[A-Z_]+=`)
+	readyLine  = regexp.MustCompile(`msg=ready listen=(\S+)`)
+)
+
+// process is a running hsql serve.
+type process struct {
+	*gateway
+	// printed is its output up to the moment that it was ready.
+	printed string
+	pid     int
+	stop    func()
+}
+
+func serve(t *testing.T, args ...string) *process {
+	t.Helper()
+	cmd := hsql(t, append([]string{"serve", "HSQL_LISTEN=127.0.0.1:0"}, args...)...)
+	output := must(cmd.StdoutPipe())
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	p := &process{pid: cmd.Process.Pid}
+	p.stop = sync.OnceFunc(func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM)
+		rest, _ := io.ReadAll(output)
+		if err := cmd.Wait(); err != nil {
+			t.Errorf("hsql serve: %v\n%s%s", err, p.printed, rest)
+		}
+	})
+	t.Cleanup(p.stop)
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		p.printed += lines.Text() + "\n"
+		if match := readyLine.FindStringSubmatch(lines.Text()); match != nil {
+			p.gateway = &gateway{&site{namespace: uniqueName()}, match[1]}
+			return p
+		}
+	}
+	t.FailNow()
+	return nil
+}
+
+// output runs a command that must succeed, with this input.
+func output(t *testing.T, cmd *exec.Cmd, input string) string {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)
+	}
+	return string(out)
+}
+
+// refused runs a command that must fail, and say all the phrases.
+func refused(t *testing.T, cmd *exec.Cmd, phrases ...string) {
+	t.Helper()
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("%s: got %v, want exit status 1\n%s", cmd, err, out)
+	}
+	wantPhrases(t, string(out), phrases...)
+}
+
+func wantPhrases(t testing.TB, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("no %q in:\n%s", phrase, text)
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/google/go-cmp/cmp"
+
+	"hsql/store"
+)
+
+// fill gives a new mapping big the keys 1 to rows, with g = k mod 4, in four regions.
+func fill(c *client, rows int) {
+	c.t.Helper()
+	c.exec(fmt.Sprintf(`CREATE MAPPING big ON '{ns}:big' (k BIGINT KEY, g INT FROM 'f:g', pad TEXT FROM 'f:pad')
+		WITH (create_table = true, split_keys = (%d, %d, %d))`, rows/4, rows/2, 3*rows/4))
+	for first := 1; first <= rows; first += 10_000 {
+		var values []string
+		for k := first; k < first+10_000 && k <= rows; k++ {
+			values = append(values, fmt.Sprintf("(%d,%d,'%040d')", k, k%4, k))
+		}
+		c.exec("REPLACE INTO big VALUES " + strings.Join(values, ","))
+	}
+}
+
+func TestBadBytesLateInAResultAreNamed(t *testing.T) {
+	t.Parallel()
+	onBothStores(t, func(t *testing.T, s *site) {
+		c := s.gateway(t).root(t)
+		fill(c, 20_000)
+		c.exec("DROP MAPPING big", "CREATE MAPPING raw ON '{ns}:big' (k BIGINT KEY, g BLOB FROM 'f:g')",
+			"REPLACE INTO raw VALUES (19999, '42')", "DROP MAPPING raw",
+			"CREATE MAPPING big ON '{ns}:big' (k BIGINT KEY, g INT FROM 'f:g', pad TEXT FROM 'f:pad')")
+		c.fails("SELECT * FROM big ORDER BY k", 1105, "big", `"\x00\x00\x00\x00\x00\x00N\x1F"`, "column g", "4 bytes", "found 2")
+		c.want("SELECT COUNT(*) FROM big", "20000")
+	})
+}
+
+func TestMissingTablesAndFamiliesAreNamed(t *testing.T) {
+	t.Parallel()
+	onBothStores(t, func(t *testing.T, s *site) {
+		c := s.gateway(t).root(t)
+		c.exec("CREATE MAPPING m ON '{ns}:m' (k INT KEY, v INT FROM 'f:v') WITH (create_table = true)")
+		c.fails("CREATE MAPPING n ON '{ns}:absent' (k INT KEY, v INT FROM 'f:v')", 1146, "no such HBase table", ":absent")
+		c.fails("CREATE MAPPING n ON '{ns}:m' (k INT KEY, v INT FROM 'g:v')", 1105, "no such column family", "'g'", "'f'")
+		c.fails("CREATE MAPPING n ON '{ns}:m' (\n  k INT KEY,\n  v INT FROM f:v)", 1064, "line 3, column 14", "'")
+		if err := s.store.DeleteTable(t.Context(), must(store.ParseTableName(c.fill("{ns}:m")))); err != nil {
+			t.Fatal(err)
+		}
+		for _, statement := range []string{"SELECT * FROM m", "SELECT * FROM m WHERE k = 1", "REPLACE INTO m VALUES (1, 1)"} {
+			c.fails(statement, 1146, "no such HBase table", ":m")
+		}
+	})
+}
+
+func TestSeveralStatementsStopAtTheFirstError(t *testing.T) {
+	t.Parallel()
+	g := embeddedSite(t).gateway(t)
+	c := g.root(t, func(c *mysql.Config) { c.MultiStatements = true })
+	c.exec(`CREATE MAPPING m ON 'm' (k INT KEY, v TEXT FROM 'f:v') WITH (create_table = true); -- first
+		INSERT INTO m VALUES (1, ';'); /* ; */ INSERT INTO m VALUES (2, 'b'), (3, 'c'); # last`)
+	c.fails("DELETE FROM m WHERE k = 2; SELEC; DELETE FROM m", 1064)
+	g.root(t).fails("DELETE FROM m; SELECT 1", 1064, "one statement at a time")
+	g.root(t).want("SELECT * FROM m ORDER BY k; -- done", "1|;", "3|c")
+}
+
+func TestParametersOfEveryKindRoundTrip(t *testing.T) {
+	t.Parallel()
+	c := embeddedSite(t).gateway(t).root(t)
+	c.exec("CREATE TABLE p (k BIGINT PRIMARY KEY, u BIGINT UNSIGNED, f DOUBLE, d DECIMAL(30,5), s TEXT, b LONGBLOB, at DATETIME(6), n INT)")
+	large := bytes.Repeat([]byte{0, 0xff, 'x'}, 6<<20)[:9<<20]
+	params := []any{int64(-1 << 63), uint64(1<<64 - 1), 0.1, "-1234567890123456789012345.67891", ":v1 '?' é", large, "2024-02-29 12:34:56.000001", nil}
+	if _, err := c.ExecContext(t.Context(), "INSERT INTO p VALUES (?, ?, ?, ?, ?, ?, ?, ?)", params...); err != nil {
+		t.Fatal(err)
+	}
+	var (
+		k        int64
+		u        uint64
+		f        float64
+		d, s, at string
+		b, twice []byte
+		n        sql.NullInt64
+	)
+	row := c.QueryRowContext(t.Context(), "SELECT *, CONCAT(b, b) FROM p WHERE k = ? AND s <> ':v2' LIMIT ?", params[0], 1)
+	if err := row.Scan(&k, &u, &f, &d, &s, &b, &at, &n, &twice); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := []any{k, u, f, d, s, at, n.Valid}, []any{params[0], params[1], params[2], params[3], params[4], params[6], false}; !cmp.Equal(got, want) {
+		t.Error(cmp.Diff(want, got))
+	}
+	if !bytes.Equal(b, large) || !bytes.Equal(twice, append(b, b...)) {
+		t.Errorf("a row of several packets came back as %d and %d bytes", len(b), len(twice))
+	}
+}
+
+func TestAnOversizedStatementIsRefused(t *testing.T) {
+	t.Parallel()
+	c := embeddedSite(t).gateway(t).root(t, func(c *mysql.Config) { c.MaxAllowedPacket = 1 << 30 })
+	c.fails("SELECT '"+strings.Repeat("x", 64<<20)+"'", 1153, "max_allowed_packet")
+}
+
+func TestAPreparedStatementFollowsTheCatalog(t *testing.T) {
+	t.Parallel()
+	c := embeddedSite(t).gateway(t).root(t)
+	c.exec("CREATE MAPPING m ON 'm' (k INT KEY, v INT FROM 'f:v') WITH (create_table = true)", "INSERT INTO m VALUES (1, 2)")
+	query := must(c.PrepareContext(t.Context(), "SELECT * FROM m WHERE k = ?"))
+	defer query.Close()
+	c.exec("CREATE OR REPLACE MAPPING m ON 'm' (k INT KEY INVISIBLE, v INT FROM 'f:v')")
+	var v int
+	if err := query.QueryRow(1).Scan(&v); err != nil || v != 2 {
+		t.Errorf("got %d, %v; want 2", v, err)
+	}
+}
+
+func TestKillAndDisconnectStopAStatement(t *testing.T) {
+	t.Parallel()
+	g := embeddedSite(t).gateway(t)
+	watcher := g.root(t)
+	fill(watcher, 3000)
+	const endless = "SELECT COUNT(*) FROM big a, big b, big c WHERE a.k + b.k + c.k < 0"
+	running := func(count string) func() bool {
+		return func() bool {
+			return watcher.rows("SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'SELECT COUNT(*) FROM big%'")[0] == count
+		}
+	}
+	start := func(ctx context.Context, c *client) <-chan error {
+		done := make(chan error, 1)
+		go func() {
+			_, err := c.ExecContext(ctx, endless)
+			done <- err
+		}()
+		eventually(t, "the statement runs", running("1"))
+		return done
+	}
+
+	c := g.root(t)
+	id := c.rows("SELECT CONNECTION_ID()")[0]
+	done := start(t.Context(), c)
+	watcher.exec("KILL QUERY " + id)
+	wantError(t, "a killed statement", <-done, 1317)
+	c.want("SELECT CONNECTION_ID()", id)
+
+	ctx, hangUp := context.WithCancel(t.Context())
+	done = start(ctx, c)
+	hangUp()
+	<-done
+	eventually(t, "the statement of a client that has gone stops", running("0"))
+}

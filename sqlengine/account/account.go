@@ -1,0 +1,125 @@
+// Package account keeps the engine's users and grants in the catalog, and checks passwords and
+// privileges against them. No account is ever open without a password.
+package account
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/mysql_db"
+	"github.com/dolthub/vitess/go/mysql"
+
+	"hsql/catalog"
+	"hsql/sqlengine/dialect/sqlerr"
+	"hsql/sqlengine/wire"
+)
+
+// Root is the account that the first start creates.
+const Root = "root"
+
+// Accounts is one gateway's copy of the accounts. It is safe for concurrent use.
+type Accounts struct {
+	catalog *catalog.Catalog
+	grants  *mysql_db.MySQLDb
+
+	loading sync.Mutex
+	loaded  atomic.Int64 // the catalog's version in grants
+}
+
+// Open fills the engine's grant tables from the catalog. If that has no accounts yet, it creates
+// Root with the password and reports so. A read-only catalog then has Root on this gateway alone.
+func Open(ctx context.Context, c *catalog.Catalog, grants *mysql_db.MySQLDb, rootPassword string) (a *Accounts, createdRoot bool, err error) {
+	a = &Accounts{catalog: c, grants: grants}
+	a.loaded.Store(-1)
+	grants.SetEnabled(true)
+	if len(c.Snapshot().Accounts()) == 0 {
+		first, err := firstAccounts(rootPassword)
+		if err != nil {
+			return nil, false, err
+		}
+		err = c.Change(ctx, func(d *catalog.Draft) error {
+			if createdRoot = len(d.Accounts()) == 0; createdRoot {
+				d.SetAccounts(first)
+			}
+			return nil
+		})
+		if errors.Is(err, catalog.ErrReadOnly) {
+			createdRoot, err = true, load(grants, first)
+		}
+		if err != nil {
+			return nil, false, err
+		}
+	}
+	return a, createdRoot, a.Refresh()
+}
+
+func firstAccounts(rootPassword string) ([]byte, error) {
+	if rootPassword == "" {
+		return nil, errors.New("the first start needs a password for root")
+	}
+	return edit(nil, func(grants *mysql_db.MySQLDb) error {
+		editor := grants.Editor()
+		defer editor.Close()
+		grants.AddSuperUser(editor, Root, "%", rootPassword)
+		return nil
+	})
+}
+
+// Refresh brings the grant tables up to the catalog's latest snapshot. It is cheap if they are.
+func (a *Accounts) Refresh() error {
+	if a.loaded.Load() == a.catalog.Snapshot().Version() {
+		return nil
+	}
+	a.loading.Lock()
+	defer a.loading.Unlock()
+	snapshot := a.catalog.Snapshot()
+	if err := load(a.grants, snapshot.Accounts()); err != nil {
+		return err
+	}
+	a.loaded.Store(snapshot.Version())
+	return nil
+}
+
+// LogIn returns the account that a login proves to be, as the engine names it.
+func (a *Accounts) LogIn(login wire.Login) (sql.Client, error) {
+	if err := a.Refresh(); err != nil {
+		return sql.Client{}, err
+	}
+	reader := a.grants.Reader()
+	defer reader.Close()
+	if user := a.grants.GetUser(reader, login.User, login.Host, false); user != nil && !user.Locked && hasPassword(user) {
+		hash, err := mysql.DecodeMysqlNativePasswordHex(user.AuthString)
+		if err == nil && len(login.Scramble) == len(hash) && mysql.VerifyHashedMysqlNativePassword(login.Scramble, login.Salt, hash) {
+			return sql.Client{User: user.User, Address: user.Host, Capabilities: login.Capabilities}, nil
+		}
+	}
+	used := "YES"
+	if len(login.Scramble) == 0 {
+		used = "NO"
+	}
+	return sql.Client{}, mysql.NewSQLError(mysql.ERAccessDeniedError, mysql.SSAccessDeniedError,
+		"Access denied for user '%s'@'%s' (using password: %s)", login.User, login.Host, used)
+}
+
+// Allowed says why the session's account lacks one of the privileges on a table. An empty table
+// stands for the whole database, and an empty database for all.
+func (a *Accounts) Allowed(ctx *sql.Context, database, table string, privileges ...sql.PrivilegeType) error {
+	held := a.grants.UserActivePrivilegeSet(ctx)
+	for _, p := range privileges {
+		// SUPER holds every privilege in the engine's own checks too.
+		if held.Has(sql.PrivilegeType_Super) || held.Has(p) {
+			continue
+		}
+		if database == "" {
+			return sqlerr.Code(1227).New("Access denied; you need the global %s privilege for this operation", p)
+		}
+		if db := held.Database(database); !db.Has(p) && !db.Table(table).Has(p) {
+			client := ctx.Client()
+			return sqlerr.Code(1142).New("%s command denied to user '%s'@'%s' for table '%s'", p, client.User, client.Address, table)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package account
+
+import (
+	"fmt"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/mysql_db"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/vitess/go/mysql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/catalog"
+	"hsql/sqlengine/dialect/sqlerr"
+)
+
+// Handles reports whether a statement changes accounts. Its text may then hold a password.
+func Handles(statement ast.Statement) bool {
+	switch s := statement.(type) {
+	case *ast.CreateUser, *ast.RenameUser, *ast.DropUser, *ast.CreateRole, *ast.DropRole,
+		*ast.GrantPrivilege, *ast.GrantRole, *ast.RevokePrivilege, *ast.RevokeRole:
+		return true
+	case *ast.DDL:
+		return s.Authentication != nil || s.AccountLimits != nil || !s.User.IsEmpty()
+	}
+	return false
+}
+
+// Change runs a bound account statement on a copy of the stored accounts and stores the result,
+// so that one which fails half-way or loses to another gateway leaves nothing behind.
+func (a *Accounts) Change(ctx *sql.Context, builder sql.NodeExecBuilder, statement sql.Node) error {
+	node, ok := statement.(sql.Databaser)
+	if !ok {
+		return sqlerr.Unsupported("this account statement")
+	}
+	if alter, ok := statement.(*plan.AlterUser); ok && !isSelf(ctx, alter.User.UserName) {
+		// The engine lets an account alter those with its name on any host.
+		if err := a.Allowed(ctx, "", "", sql.PrivilegeType_CreateUser); err != nil {
+			return err
+		}
+	}
+	defer ctx.SetPrivilegeSet(nil, 0) // the session may have cached the copy's
+	err := a.catalog.Change(ctx, func(d *catalog.Draft) error {
+		changed, err := edit(d.Accounts(), func(grants *mysql_db.MySQLDb) error {
+			onCopy, err := node.WithDatabase(grants)
+			if err != nil {
+				return err
+			}
+			rows, err := builder.Build(ctx, onCopy, nil)
+			if err == nil {
+				_, err = sql.RowIterToRows(ctx, rows)
+			}
+			return err
+		})
+		d.SetAccounts(changed)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return a.Refresh()
+}
+
+func isSelf(ctx *sql.Context, name plan.UserName) bool {
+	client := ctx.Client()
+	return name.Name == client.User && (name.Host == client.Address || name.Host == "" && client.Address == "%")
+}
+
+// storedGrants catches the bytes that the engine saves its grant tables as.
+type storedGrants []byte
+
+func (s *storedGrants) Persist(_ *sql.Context, data []byte) error {
+	*s = data
+	return nil
+}
+
+// edit returns stored accounts as change leaves them.
+func edit(stored []byte, change func(*mysql_db.MySQLDb) error) ([]byte, error) {
+	var saved storedGrants
+	grants := mysql_db.CreateEmptyMySQLDb()
+	grants.SetPersister(&saved)
+	grants.SetEnabled(true)
+	if err := load(grants, stored); err != nil {
+		return nil, err
+	}
+	if err := change(grants); err != nil {
+		return nil, err
+	}
+	editor := grants.Editor()
+	defer editor.Close()
+	var err error
+	editor.VisitUsers(func(user *mysql_db.User) {
+		if !user.Locked && !hasPassword(user) {
+			err = sqlerr.Code(1819).New("%s needs a password: write IDENTIFIED BY '...', which uses %s",
+				user.UserHostToString("'"), mysql.MysqlNativePassword)
+		}
+	})
+	if err == nil {
+		err = grants.Persist(nil, editor)
+	}
+	return saved, err
+}
+
+// emptyPasswordHash is what mysql_native_password makes of an empty password.
+const emptyPasswordHash = "*BE1BDEC0AA74B4DCB079943E70528096CCA985F8"
+
+func hasPassword(user *mysql_db.User) bool {
+	return user.Plugin == string(mysql.MysqlNativePassword) && user.AuthString != "" && user.AuthString != emptyPasswordHash
+}
+
+func load(grants *mysql_db.MySQLDb, stored []byte) error {
+	if len(stored) == 0 {
+		return nil
+	}
+	editor := grants.Editor()
+	defer editor.Close()
+	if err := grants.OverwriteUsersAndGrantData(nil, editor, stored); err != nil {
+		return fmt.Errorf("cannot read the accounts in the catalog: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package sqlengine
+
+import (
+	"context"
+
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"hsql/sqlengine/session"
+	"hsql/sqlengine/wire"
+	"hsql/value"
+)
+
+// connection is one logged-in client.
+type connection struct {
+	server    *Server
+	conn      *wire.Conn
+	client    sql.Client
+	host      string
+	collation uint8
+
+	session *session.Session
+	// named are the statements of SQL's PREPARE.
+	named    map[string]*prepared
+	activity activity
+}
+
+var _ wire.Session = (*connection)(nil)
+
+func (c *connection) Query(ctx context.Context, text string, several bool) (result wire.Result, rest string, err error) {
+	result, err = c.run(ctx, func(s *statement) (wire.Result, error) {
+		var p *parsed
+		if p, rest, err = s.parse(text, several); err != nil {
+			c.session.ClearWarnings()
+			return wire.Result{}, err
+		}
+		return s.start(p, nil)
+	})
+	return result, rest, err
+}
+
+func (c *connection) UseDatabase(ctx context.Context, name string) error {
+	_, _, err := c.Query(ctx, "USE "+value.QuoteName(name), false)
+	return err
+}
+
+func (c *connection) Reset() {
+	fresh := session.New(c.conn.ID, c.client, c.server.writer)
+	fresh.UseCollation(sql.CollationID(c.collation))
+	if c.session != nil {
+		c.releaseLocks()
+		fresh.SetCurrentDatabase(c.session.GetCurrentDatabase())
+	}
+	c.session, c.named = fresh, map[string]*prepared{}
+	c.activity.set("", fresh.GetCurrentDatabase(), nil)
+}
+
+func (c *connection) Status() wire.Status {
+	return wire.Status{Autocommit: c.session.Autocommit, InTransaction: c.session.InTransaction(), Warnings: c.session.WarningCount()}
+}
+
+func (c *connection) Close() {
+	c.server.connections.Delete(c.conn.ID)
+	c.releaseLocks()
+}
+
+// releaseLocks gives up what GET_LOCK has taken.
+func (c *connection) releaseLocks() {
+	if _, err := c.server.engine.LS.ReleaseAll(sql.NewContext(context.Background(), sql.WithSession(c.session))); err != nil {
+		c.server.config.Log.Warn("cannot release a connection's locks", "connection", c.conn.ID, "error", err)
+	}
+}

@@ -1,0 +1,87 @@
+package sqlengine
+
+import (
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/sqlengine/dialect"
+	"hsql/sqlengine/dialect/sqlerr"
+	"hsql/sqlengine/schema"
+	"hsql/sqlengine/session"
+)
+
+// errServerFiles is for every account: a gateway's disk holds its secrets and none of its data.
+var errServerFiles = sqlerr.Code(1290).New(
+	"hsql reads and writes no files on the gateway; use LOAD DATA LOCAL, or hsql sql --format csv")
+
+// guard sees each node of a plan before the engine runs it, however the plan came about.
+type guard struct{ server *Server }
+
+func (g guard) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowIter, error) {
+	switch n := node.(type) {
+	case *plan.Into:
+		if n.Outfile != "" || n.Dumpfile != "" {
+			return nil, errServerFiles
+		}
+	case *plan.Set:
+		for _, e := range n.Exprs {
+			if err := g.checkGlobal(ctx, e); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return dialect.Build(ctx, g.server.engine.Analyzer.ExecBuilder, node, row)
+}
+
+func (g guard) checkGlobal(ctx *sql.Context, assignment sql.Expression) error {
+	sides := assignment.Children()
+	variable, ok := sides[0].(*expression.SystemVar)
+	if !ok {
+		return nil
+	}
+	scope, ok := variable.Scope.(*sql.MysqlScope)
+	switch {
+	case ok && scope.Type == sql.SystemVariableScope_Session:
+		return nil
+	case !ok || scope.Type != sql.SystemVariableScope_Global:
+		return sqlerr.Unsupported("SET PERSIST")
+	}
+	if err := g.server.accounts.Allowed(ctx, "", "", sql.PrivilegeType_Super); err != nil {
+		return err
+	}
+	v, err := sides[1].Eval(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return session.CheckVariable(variable.Name, v)
+}
+
+// allowLoad lets LOAD DATA read the client's files only, which takes the right to insert and not FILE.
+func allowLoad(load *ast.Load) error {
+	if !load.Local {
+		return errServerFiles
+	}
+	load.Auth = ast.AuthInformation{
+		AuthType: ast.AuthType_INSERT, TargetType: ast.AuthTargetType_SingleTableIdentifier,
+		TargetNames: []string{load.Table.DbQualifier.String(), load.Table.Name.String()},
+	}
+	if load.IgnoreOrReplace == ast.ReplaceStr {
+		load.Auth.AuthType = ast.AuthType_REPLACE
+	}
+	return nil
+}
+
+// guardedProvider hides the engine's LOAD_FILE behind a refusal.
+type guardedProvider struct{ *schema.Provider }
+
+func (guardedProvider) Function(_ *sql.Context, _, name string) (sql.Function, bool) {
+	if !strings.EqualFold(name, "load_file") {
+		return nil, false
+	}
+	refuse := func(*sql.Context, ...sql.Expression) (sql.Expression, error) { return nil, errServerFiles }
+	return sql.FunctionN{Name: name, Fn: refuse}, true
+}

@@ -1,0 +1,96 @@
+package sqlengine
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/vitess/go/mysql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/mapping/ddl"
+	"hsql/sqlengine/dialect/sqlerr"
+	"hsql/sqlengine/dml"
+	"hsql/sqlengine/schema"
+)
+
+// parsed is one statement: about mappings, or else MySQL's, or neither if it is only a comment.
+type parsed struct {
+	text    string
+	mapping ddl.Statement
+	tree    ast.Statement
+}
+
+// parse reads the first statement of text, and returns any others unread.
+func (s *statement) parse(text string, several bool) (p *parsed, rest string, err error) {
+	p = &parsed{}
+	mode, database := s.session.Mode, s.session.GetCurrentDatabase()
+	var end int
+	if p.mapping, end, err = ddl.Parse(text, ddl.Options{AnsiQuotes: mode.AnsiQuotes(), Database: database}); err != nil {
+		return nil, "", err
+	}
+	if p.mapping == nil {
+		p.tree, end, err = dml.Parse(text, func(text string) (ast.Statement, int, error) {
+			return s.server.parser.ParseOneWithOptions(s.ctx, text, mode.ParserOptions())
+		})
+		switch {
+		case errors.Is(err, ast.ErrEmpty):
+			p.tree, end = nil, max(end-1, 1)
+		case err != nil:
+			return nil, "", syntaxError(err)
+		default:
+			if err := schema.HideInvisible(p.tree, s.Catalog().Snapshot(), database); err != nil {
+				return nil, "", err
+			}
+		}
+	}
+	end = min(end, len(text))
+	p.text, rest = strings.TrimRight(text[:end], trailing), text[end:]
+	if isBlank(rest) {
+		rest = ""
+	} else if !several {
+		return nil, "", sqlerr.Syntax.New("You have an error in your SQL syntax: send one statement at a time, or turn on multiple statements in the client")
+	}
+	return p, rest, nil
+}
+
+const trailing = "; \t\r\n"
+
+func syntaxError(err error) error {
+	if _, hasNumber := errors.AsType[*mysql.SQLError](err); hasNumber {
+		return err
+	}
+	return sql.ErrSyntaxError.New(err.Error())
+}
+
+// isBlank reports whether text holds nothing but spaces, semicolons and comments.
+func isBlank(text string) bool {
+	if strings.Trim(text, trailing) == "" {
+		return true
+	}
+	for tokens := ast.NewStringTokenizer(text); ; {
+		switch token, _ := tokens.Scan(); token {
+		case 0:
+			return true
+		case ';', ast.COMMENT:
+		default:
+			return false
+		}
+	}
+}
+
+// countParams counts the ? of a statement that has been parsed.
+func countParams(text string, options ast.ParserOptions) int {
+	tokens := ast.NewStringTokenizer(text)
+	if options.AnsiQuotes {
+		tokens = ast.NewStringTokenizerForAnsiQuotes(text)
+	}
+	for count := 0; ; {
+		switch token, _ := tokens.Scan(); token {
+		case 0, ast.LEX_ERROR:
+			return count
+		case ast.VALUE_ARG:
+			count++
+		}
+	}
+}

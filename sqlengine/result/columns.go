@@ -1,0 +1,59 @@
+// Package result turns the engine's rows, and a scan's batches, into results on the wire.
+package result
+
+import (
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
+	"github.com/dolthub/vitess/go/sqltypes"
+	querypb "github.com/dolthub/vitess/go/vt/proto/query"
+
+	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/wire"
+)
+
+// anyDecimals is how MySQL says that a number's digits after the point are not fixed.
+const anyDecimals = 31
+
+// Columns describes a schema to the client.
+func Columns(ctx *sql.Context, schema sql.Schema) []wire.Column {
+	columns := make([]wire.Column, len(schema))
+	for i, c := range schema {
+		column := wire.Column{
+			Database: c.DatabaseSource, Table: c.Source, OriginalTable: c.Source, Name: c.Name,
+			Type: c.Type.Type(), Collation: wire.BinaryCollation, Length: length(ctx, c.Type),
+		}
+		if c.Source != "" {
+			column.OriginalName = c.Name
+		}
+		switch family := convert.FamilyOf(c.Type); {
+		case family == convert.Chars, family == convert.Enum, family == convert.JSON:
+			column.Collation = wire.TextCollation
+		case family == convert.Real:
+			column.Decimals = anyDecimals
+		case family == convert.Exact, family.IsTemporal():
+			column.Decimals = uint8(convert.Scale(c.Type))
+		}
+		if _, ok := c.Type.(sql.SystemVariableType); ok && !sqltypes.IsIntegral(column.Type) && !sqltypes.IsFloat(column.Type) {
+			column.Type, column.Collation = sqltypes.VarChar, wire.TextCollation
+		}
+		if column.Type == sqltypes.Text || column.Type == sqltypes.Blob {
+			column.Flags |= querypb.MySqlFlag_BLOB_FLAG
+		}
+		if c.PrimaryKey {
+			column.Flags |= querypb.MySqlFlag_PRI_KEY_FLAG
+		}
+		if c.AutoIncrement {
+			column.Flags |= querypb.MySqlFlag_AUTO_INCREMENT_FLAG
+		}
+		// No column is marked NOT NULL: the engine's flag is wrong after an outer join or an aggregate.
+		columns[i] = column
+	}
+	return columns
+}
+
+func length(ctx *sql.Context, t sql.Type) uint32 {
+	if t == types.Boolean {
+		return 1 // drivers take TINYINT(1) for a boolean
+	}
+	return t.MaxTextResponseByteLength(ctx)
+}

@@ -1,0 +1,42 @@
+package scan
+
+import (
+	"hsql/mapping/layout"
+	"hsql/store"
+	"hsql/table"
+	"hsql/value"
+)
+
+// Source is what the scans of one statement share. Set its fields before Rewrite.
+type Source struct {
+	// Reader is asked only once a table is read, as that begins a transaction without autocommit.
+	Reader func() store.Reader
+	Admin  store.Admin
+	// Plain turns pushdown off.
+	Plain bool
+	// Watch, if set, is given the raw cells of the rows that are read, for SELECT ... FOR UPDATE.
+	Watch func(*layout.Layout, *value.Vector) error
+	// Measure makes scans count their work, for EXPLAIN ANALYZE.
+	Measure bool
+
+	open map[*table.Rows]struct{}
+}
+
+// Close ends the reads that are still open: the engine drops its iterators when one of them fails.
+func (s *Source) Close() {
+	for rows := range s.open {
+		s.close(rows)
+	}
+}
+
+func (s *Source) track(rows *table.Rows) {
+	if s.open == nil {
+		s.open = map[*table.Rows]struct{}{}
+	}
+	s.open[rows] = struct{}{}
+}
+
+func (s *Source) close(rows *table.Rows) {
+	rows.Close()
+	delete(s.open, rows)
+}

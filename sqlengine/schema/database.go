@@ -1,0 +1,176 @@
+// Package schema shows the catalog to go-mysql-server as databases, tables and views.
+//
+// It only describes them. Package scan reads a Table's rows, package dml writes them, and package
+// define changes the catalog.
+package schema
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"hsql/catalog"
+	"hsql/sqlengine/dialect/sqlerr"
+)
+
+// Provider lists the databases of a catalog's latest snapshot.
+type Provider struct {
+	catalog *catalog.Catalog
+	latest  atomic.Pointer[snapshot]
+}
+
+// snapshot keeps the tables made from one state of the catalog.
+type snapshot struct {
+	*catalog.Snapshot
+	tables sync.Map // *catalog.Entry to *Table
+}
+
+var (
+	_ sql.DatabaseProvider      = (*Provider)(nil)
+	_ sql.TableFunctionProvider = (*Provider)(nil)
+)
+
+// NewProvider returns the provider of c's databases.
+func NewProvider(c *catalog.Catalog) *Provider { return &Provider{catalog: c} }
+
+func (p *Provider) snapshot() *snapshot {
+	current, known := p.catalog.Snapshot(), p.latest.Load()
+	if known == nil || known.Snapshot != current {
+		known = &snapshot{Snapshot: current}
+		p.latest.Store(known)
+	}
+	return known
+}
+
+// Database implements sql.DatabaseProvider.
+func (p *Provider) Database(_ *sql.Context, name string) (sql.Database, error) {
+	s := p.snapshot()
+	if db := s.Database(name); db != nil {
+		return &database{s, db}, nil
+	}
+	return nil, sql.ErrDatabaseNotFound.New(name)
+}
+
+// HasDatabase implements sql.DatabaseProvider.
+func (p *Provider) HasDatabase(_ *sql.Context, name string) bool {
+	return p.catalog.Snapshot().Database(name) != nil
+}
+
+// AllDatabases implements sql.DatabaseProvider.
+func (p *Provider) AllDatabases(*sql.Context) []sql.Database {
+	s := p.snapshot()
+	var all []sql.Database
+	for _, db := range s.Databases() {
+		all = append(all, &database{s, db})
+	}
+	return all
+}
+
+// errNotHere is what the engine gets if it tries to do the work of another package.
+var errNotHere = sqlerr.Unsupported("this use of a table")
+
+type database struct {
+	snapshot *snapshot
+	stored   *catalog.Database
+}
+
+var (
+	_ sql.VersionedDatabase = (*database)(nil)
+	_ sql.ViewDatabase      = (*database)(nil)
+)
+
+func (d *database) Name() string { return d.stored.Name }
+
+func (d *database) table(entry *catalog.Entry) (*Table, error) {
+	if t, ok := d.snapshot.tables.Load(entry); ok {
+		return t.(*Table), nil
+	}
+	t, err := newTable(entry)
+	if err == nil {
+		d.snapshot.tables.Store(entry, t)
+	}
+	return t, err
+}
+
+func (d *database) GetTableInsensitive(_ *sql.Context, name string) (sql.Table, bool, error) {
+	entry := d.snapshot.Mapping(d.Name(), name)
+	if entry == nil {
+		return nil, false, nil
+	}
+	t, err := d.table(entry)
+	return t, err == nil, err
+}
+
+// GetTableNames leaves out a mapping that cannot be used, since the engine fails a whole listing on it.
+func (d *database) GetTableNames(*sql.Context) ([]string, error) {
+	var names []string
+	for _, entry := range d.stored.Mappings() {
+		if _, err := d.table(entry); err == nil {
+			names = append(names, entry.Name)
+		}
+	}
+	return names, nil
+}
+
+func (d *database) GetTableInsensitiveAsOf(ctx *sql.Context, name string, asOf any) (sql.Table, bool, error) {
+	t, ok, err := d.GetTableInsensitive(ctx, name)
+	if !ok {
+		return nil, false, err
+	}
+	past, err := t.(*Table).asOf(ctx, asOf)
+	return past, err == nil, err
+}
+
+func (d *database) GetTableNamesAsOf(ctx *sql.Context, _ any) ([]string, error) {
+	return d.GetTableNames(ctx)
+}
+
+func (d *database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefinition, bool, error) {
+	view := d.snapshot.View(d.Name(), name)
+	if view == nil {
+		return sql.ViewDefinition{}, false, nil
+	}
+	if view.Err != nil {
+		return sql.ViewDefinition{}, false, view.Err
+	}
+	if err := openView(ctx, view); err != nil {
+		return sql.ViewDefinition{}, false, err
+	}
+	return viewDefinition(view), true, nil
+}
+
+func (d *database) AllViews(*sql.Context) ([]sql.ViewDefinition, error) {
+	var all []sql.ViewDefinition
+	for _, view := range d.stored.Views() {
+		all = append(all, viewDefinition(view))
+	}
+	return all, nil
+}
+
+func viewDefinition(v *catalog.View) sql.ViewDefinition {
+	return sql.ViewDefinition{Name: v.Name, TextDefinition: v.Select, CreateViewStatement: v.Create, SqlMode: v.SQLMode}
+}
+
+func (d *database) CreateView(*sql.Context, string, string, string) error { return errNotHere }
+func (d *database) DropView(*sql.Context, string) error                   { return errNotHere }
+
+// The engine's listings fail unless a database says that it has no triggers, procedures or events.
+
+func (d *database) GetTriggers(*sql.Context) ([]sql.TriggerDefinition, error) { return nil, nil }
+func (d *database) CreateTrigger(*sql.Context, sql.TriggerDefinition) error   { return errNotHere }
+func (d *database) DropTrigger(*sql.Context, string) error                    { return errNotHere }
+
+func (d *database) GetStoredProcedure(*sql.Context, string) (sql.StoredProcedureDetails, bool, error) {
+	return sql.StoredProcedureDetails{}, false, nil
+}
+
+func (d *database) GetStoredProcedures(*sql.Context) ([]sql.StoredProcedureDetails, error) {
+	return nil, nil
+}
+
+func (d *database) SaveStoredProcedure(*sql.Context, sql.StoredProcedureDetails) error {
+	return errNotHere
+}
+
+func (d *database) DropStoredProcedure(*sql.Context, string) error { return errNotHere }

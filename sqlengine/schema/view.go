@@ -1,0 +1,52 @@
+package schema
+
+import (
+	"context"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/catalog"
+	"hsql/sqlengine/dialect/sqlerr"
+)
+
+// maxViews stops views that refer to each other, which the engine would follow until it crashed.
+const maxViews = 1000
+
+// binding is what is known of the views that one statement has opened.
+type binding struct {
+	opened int
+	latest *catalog.View
+}
+
+type bindingKey struct{}
+
+// Binding returns the context to bind a statement's names in.
+func Binding(ctx *sql.Context) *sql.Context {
+	return ctx.WithContext(context.WithValue(ctx.Context, bindingKey{}, &binding{}))
+}
+
+func openView(ctx context.Context, view *catalog.View) error {
+	if b, ok := ctx.Value(bindingKey{}).(*binding); ok {
+		if b.opened, b.latest = b.opened+1, view; b.opened > maxViews {
+			return sqlerr.Code(1462).New("the statement opens more than %d views; does %s refer to itself?", maxViews, view.Name)
+		}
+	}
+	return nil
+}
+
+// ViewParser returns the parser for the engine, which calls it on the text of each view that it opens.
+func (p *Provider) ViewParser(parser sql.Parser) sql.Parser { return viewParser{parser, p.catalog} }
+
+type viewParser struct {
+	sql.Parser
+	catalog *catalog.Catalog
+}
+
+func (p viewParser) ParseWithOptions(ctx context.Context, query string, delimiter rune, multi bool, options ast.ParserOptions) (ast.Statement, string, string, error) {
+	statement, parsed, rest, err := p.Parser.ParseWithOptions(ctx, query, delimiter, multi, options)
+	if b, ok := ctx.Value(bindingKey{}).(*binding); ok && err == nil && b.latest != nil && b.latest.Create == query {
+		err = HideInvisible(statement, p.catalog.Snapshot(), b.latest.Database)
+	}
+	return statement, parsed, rest, err
+}

@@ -1,0 +1,101 @@
+package sqlengine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"sync"
+
+	gms "github.com/dolthub/go-mysql-server"
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/analyzer"
+	"github.com/sirupsen/logrus"
+
+	"hsql/catalog"
+	"hsql/sqlengine/account"
+	"hsql/sqlengine/dialect"
+	"hsql/sqlengine/schema"
+	"hsql/sqlengine/session"
+	"hsql/sqlengine/wire"
+	"hsql/store"
+	"hsql/table/write"
+)
+
+// DefaultDatabase is the database that the first start creates.
+const DefaultDatabase = "hsql"
+
+// Config is what a Server is made of. It closes none of it.
+type Config struct {
+	Store   store.Store
+	Catalog *catalog.Catalog
+	// RootPassword is used only if the catalog has no accounts yet.
+	RootPassword string
+	// ReadOnly refuses every statement that would write to Store.
+	ReadOnly bool
+	Log      *slog.Logger
+}
+
+// Server is one gateway.
+type Server struct {
+	// CreatedRoot says that the root account was made now, with Config.RootPassword.
+	CreatedRoot bool
+
+	config   Config
+	parser   sql.Parser
+	engine   *gms.Engine
+	accounts *account.Accounts
+	writer   *write.Writer
+
+	connections sync.Map // id to *connection
+}
+
+// The engine logs through the process's logrus, and only what it also returns as an error.
+func init() { logrus.SetOutput(io.Discard) }
+
+// NewServer prepares a gateway. On a new catalog it creates root and the default database.
+func NewServer(ctx context.Context, config Config) (*Server, error) {
+	if config.ReadOnly {
+		config.Store = store.ReadOnly(config.Store)
+	}
+	s := &Server{config: config, parser: dialect.NewParser(), writer: write.New(config.Store, write.Limits{})}
+	provider := schema.NewProvider(config.Catalog)
+	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: provider.ViewParser(s.parser)}}
+	a := dialect.Install(analyzer.NewBuilder(guardedProvider{provider})).AddOverrides(overrides).Build()
+	a.ExecBuilder.PriorityBuilder = guard{s}
+	s.engine = gms.New(a, nil)
+
+	if len(config.Catalog.Snapshot().Accounts()) == 0 {
+		err := config.Catalog.Change(ctx, func(d *catalog.Draft) error { return d.CreateDatabase(DefaultDatabase) })
+		if err != nil && !errors.Is(err, catalog.ErrDatabaseExists) && !errors.Is(err, catalog.ErrReadOnly) {
+			return nil, err
+		}
+	}
+	var err error
+	s.accounts, s.CreatedRoot, err = account.Open(ctx, config.Catalog, a.Catalog.MySQLDb, config.RootPassword)
+	return s, err
+}
+
+// Serve returns when the listener has been closed and all connections have ended.
+func (s *Server) Serve(listener net.Listener) {
+	protocol := wire.Server{Handler: s, Version: session.Version, MaxPacket: session.MaxPacket, Log: s.config.Log}
+	protocol.Serve(listener)
+}
+
+// Connect implements wire.Handler.
+func (s *Server) Connect(conn *wire.Conn, login wire.Login) (wire.Session, error) {
+	client, err := s.accounts.LogIn(login)
+	if err != nil {
+		return nil, err
+	}
+	c := &connection{server: s, conn: conn, client: client, host: login.Host, collation: login.Collation}
+	c.Reset()
+	if login.Database != "" {
+		if err := c.UseDatabase(context.Background(), login.Database); err != nil {
+			return nil, err
+		}
+	}
+	s.connections.Store(conn.ID, c)
+	return c, nil
+}

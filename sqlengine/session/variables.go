@@ -1,0 +1,125 @@
+package session
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
+	"github.com/dolthub/go-mysql-server/sql/variables"
+
+	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dialect/sqlerr"
+)
+
+const (
+	// Version is the MySQL version that clients are told, which decides what they send.
+	Version = "8.0.33-hsql"
+	// MaxPacket is the size in bytes of the largest statement, as MySQL has it by default.
+	MaxPacket = 64 << 20
+
+	pushdownVariable = "hsql_pushdown"
+	cacheVariable    = "hsql_cache"
+	readCommitted    = "READ-COMMITTED"
+)
+
+// The engine's variables belong to the process, so they are set up once.
+func init() {
+	variables.InitSystemVariables()
+	variables.InitStatusVariables()
+	for _, name := range []string{pushdownVariable, cacheVariable} {
+		sql.SystemVariables.AddSystemVariables([]sql.SystemVariable{&sql.MysqlSystemVariable{
+			Name: name, Scope: sql.GetMysqlScope(sql.SystemVariableScope_Both), Dynamic: true,
+			Type: types.NewSystemBoolType(name), Default: int8(1),
+		}})
+	}
+	defaults := map[string]any{
+		"version": Version, "version_comment": "hsql", "max_allowed_packet": int64(MaxPacket),
+		"transaction_isolation": readCommitted, "tx_isolation": readCommitted,
+		"system_time_zone": "UTC", "lower_case_table_names": int64(2), "local_infile": int8(1),
+		// No folder can have this name, so the engine reads and writes no file even if a guard is missed.
+		"secure_file_priv": filepath.Join(os.DevNull, "none"),
+	}
+	if err := sql.SystemVariables.AssignValues(defaults); err != nil {
+		panic(err)
+	}
+}
+
+// settings are the variables that every statement reads, kept where that is cheap.
+type settings struct {
+	Autocommit, Pushdown bool
+	Mode                 *sql.SqlMode
+
+	readOnly bool
+	modeText string
+}
+
+func (s *Session) readSettings() {
+	isOn := func(name string) bool {
+		v, _ := s.BaseSession.GetSessionVariable(nil, name)
+		return convert.Truth(nil, v, types.Int8)
+	}
+	mode, _ := s.BaseSession.GetSessionVariable(nil, sql.SqlModeSessionVar)
+	s.settings = settings{Autocommit: isOn(sql.AutoCommitSessionVar), Pushdown: isOn(pushdownVariable), readOnly: isOn("transaction_read_only")}
+	s.modeText, _ = mode.(string)
+	s.Mode = sql.NewSqlModeFromString(s.modeText)
+}
+
+// GetSessionVariable implements sql.Session.
+func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error) {
+	switch name {
+	case sql.SqlModeSessionVar:
+		return s.modeText, nil
+	case "warning_count":
+		return int64(s.WarningCount()), nil
+	}
+	return s.BaseSession.GetSessionVariable(ctx, name)
+}
+
+// SetSessionVariable implements sql.Session. As in MySQL, turning autocommit on commits.
+func (s *Session) SetSessionVariable(ctx *sql.Context, name string, v any) error {
+	if err := CheckVariable(name, v); err != nil {
+		return err
+	}
+	if err := s.BaseSession.SetSessionVariable(ctx, name, v); err != nil {
+		return err
+	}
+	wasAutocommit := s.Autocommit
+	if s.readSettings(); s.Autocommit && !wasAutocommit {
+		return s.Commit(ctx)
+	}
+	return nil
+}
+
+// CheckVariable refuses a setting that the engine would accept and hsql would not live up to.
+func CheckVariable(name string, v any) error {
+	text, isText := v.(string)
+	switch strings.ToLower(name) {
+	case "time_zone":
+		if _, ok := convert.ParseZone(text); !ok {
+			return sqlerr.UnknownZone.New("Unknown or incorrect time zone: '%v'", v)
+		}
+	case "transaction_isolation", "tx_isolation":
+		if !strings.EqualFold(text, readCommitted) && !strings.EqualFold(text, "READ-UNCOMMITTED") {
+			return sqlerr.NotSupported.New("hsql's isolation level is READ COMMITTED, and it cannot offer %v", v)
+		}
+	case sql.SqlModeSessionVar:
+		// Clients escape strings by this mode, and the parser knows only one way.
+		if strings.Contains(strings.ToUpper(text), "NO_BACKSLASH_ESCAPES") {
+			return sqlerr.Unsupported("the sql_mode NO_BACKSLASH_ESCAPES")
+		}
+	case "character_set_client", "character_set_connection", "character_set_results":
+		if lower := strings.ToLower(text); isText && !strings.HasPrefix(lower, "utf8") && lower != "binary" && lower != "ascii" {
+			return sqlerr.NotSupported.New("hsql sends and receives text as UTF-8 only; use utf8mb4 instead of %s", text)
+		}
+	}
+	return nil
+}
+
+// UseCollation makes literals compare as the client asked when it logged in, if that is UTF-8.
+func (s *Session) UseCollation(id sql.CollationID) {
+	if charset := id.CharacterSet(); id.Sorter() != nil && (charset == sql.CharacterSet_utf8mb4 || charset == sql.CharacterSet_utf8mb3) {
+		_ = s.BaseSession.SetSessionVariable(nil, "collation_connection", id.Name()) // takes any string
+	}
+}

@@ -1,0 +1,128 @@
+package sqlengine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime/debug"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"hsql/sqlengine/define"
+	"hsql/sqlengine/dialect"
+	"hsql/sqlengine/dialect/sqlerr"
+	"hsql/sqlengine/dml"
+	"hsql/sqlengine/scan"
+	"hsql/sqlengine/wire"
+	"hsql/store"
+	"hsql/table/write"
+)
+
+// statement is one run of a statement, from its text to its last row.
+type statement struct {
+	*connection
+	ctx    *sql.Context
+	cancel context.CancelFunc
+	text   string
+	source scan.Source
+	// calcFoundRows leaves FOUND_ROWS() to the plan.
+	calcFoundRows bool
+	// showsWarnings leaves all that the previous statement has to say as it is.
+	showsWarnings bool
+}
+
+// run does a statement's work. It is the one way in, and makes every failure a MySQL error.
+func (c *connection) run(ctx context.Context, work func(*statement) (wire.Result, error)) (result wire.Result, err error) {
+	s := &statement{connection: c}
+	ctx, s.cancel = context.WithCancel(store.WithMeter(ctx, &c.session.Meter))
+	s.ctx = sql.NewContext(ctx, sql.WithSession(c.session), sql.WithMemoryManager(c.server.engine.MemoryManager),
+		sql.WithProcessList(processList{connection: c}), sql.WithServices(sql.Services{LoadInfile: c.conn.OpenLocalFile}))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = s.panicked(cause)
+		}
+		if err != nil {
+			result, err = wire.Result{}, s.failed(err)
+		}
+		if result.Rows == nil {
+			s.end()
+		} else {
+			result.Rows = &statementRows{Rows: result.Rows, statement: s}
+		}
+	}()
+	if err := c.server.accounts.Refresh(); err != nil {
+		return wire.Result{}, err
+	}
+	return work(s)
+}
+
+func (s *statement) end() {
+	s.cancel()
+	s.source.Close()
+	s.activity.set("", s.session.GetCurrentDatabase(), nil)
+}
+
+// panicked keeps the stack in the log and away from the client.
+func (s *statement) panicked(cause any) error {
+	s.server.config.Log.Error("statement failed", "connection", s.conn.ID, "panic", cause, "stack", string(debug.Stack()))
+	return sqlerr.Code(1815).New("Internal error in hsql; the gateway's log has the details")
+}
+
+func (s *statement) failed(err error) error {
+	_, partial := errors.AsType[*write.PartialError](err)
+	switch {
+	case partial, errors.Is(err, store.ErrUnknownOutcome): // how far a write got matters more than why it stopped
+	case errors.Is(err, context.Canceled):
+		err = sqlerr.Code(1317).New("Query execution was interrupted")
+	case errors.Is(err, store.ErrReadOnly):
+		err = sqlerr.Code(1290).New("%v", store.ErrReadOnly)
+	}
+	failure := dialect.Error(define.MySQLError(dml.MySQLError(err)))
+	s.session.Warn(&sql.Warning{Level: "Error", Code: failure.Num, Message: failure.Message})
+	return failure
+}
+
+// ok is the answer of a statement without rows.
+func (s *statement) ok(counts types.OkResult, err error) (wire.Result, error) {
+	result := wire.Result{AffectedRows: counts.RowsAffected, InsertID: counts.InsertID}
+	if counts.Info != nil {
+		result.Info = counts.Info.String()
+	}
+	s.session.GetLastQueryInfo().RowCount.Store(int64(counts.RowsAffected))
+	return result, err
+}
+
+// statementRows carries a statement on until its rows have been sent.
+type statementRows struct {
+	wire.Rows
+	statement *statement
+	count     int64
+}
+
+func (r *statementRows) Next(w *wire.RowWriter) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = r.statement.panicked(cause)
+		}
+		if err == nil {
+			r.count++
+		} else if err != io.EOF { //nolint:errorlint // an error that wraps EOF is a failure, not the end
+			err = r.statement.failed(err)
+		}
+	}()
+	return r.Rows.Next(w)
+}
+
+func (r *statementRows) Close() {
+	defer r.statement.end()
+	r.Rows.Close()
+	if r.statement.showsWarnings {
+		return
+	}
+	info := r.statement.session.GetLastQueryInfo()
+	info.RowCount.Store(-1)
+	if !r.statement.calcFoundRows {
+		info.FoundRows.Store(r.count)
+	}
+}

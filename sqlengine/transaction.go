@@ -1,0 +1,60 @@
+package sqlengine
+
+import (
+	"strings"
+
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/sqlengine/wire"
+)
+
+func (s *statement) runTransaction(tree ast.Statement) error {
+	switch t := tree.(type) {
+	case *ast.Begin:
+		return s.session.Begin(s.ctx, readOnlyMode(t.TransactionCharacteristic))
+	case *ast.Commit:
+		return s.session.Commit(s.ctx)
+	case *ast.Rollback:
+		s.session.Rollback()
+		return nil
+	}
+	tx := s.Tx()
+	if tx == nil { // in autocommit, a savepoint ends with its statement
+		tx = s.Writer().Begin()
+	}
+	switch t := tree.(type) {
+	case *ast.Savepoint:
+		tx.Savepoint(t.Identifier)
+	case *ast.RollbackSavepoint:
+		return tx.RollbackTo(t.Identifier)
+	case *ast.ReleaseSavepoint:
+		return tx.Release(t.Identifier)
+	}
+	return nil
+}
+
+// readOnlyMode returns nil for a characteristic that is neither READ ONLY nor READ WRITE.
+func readOnlyMode(characteristic string) *bool {
+	switch strings.ToLower(characteristic) {
+	case ast.TxReadOnly:
+		return new(true)
+	case ast.TxReadWrite:
+		return new(false)
+	}
+	return nil
+}
+
+// runSet takes over SET TRANSACTION READ ONLY and READ WRITE, which the engine applies for good.
+func (s *statement) runSet(tree *ast.Set, params bindings) (wire.Result, error) {
+	others := *tree
+	others.Exprs = nil
+	for _, e := range tree.Exprs {
+		literal, ok := e.Expr.(*ast.SQLVal)
+		if !ok || e.Scope != ast.SetScope_None || !e.Name.EqualString(ast.TransactionStr) || readOnlyMode(string(literal.Val)) == nil {
+			others.Exprs = append(others.Exprs, e)
+		} else if err := s.session.SetNextReadOnly(*readOnlyMode(string(literal.Val))); err != nil {
+			return wire.Result{}, err
+		}
+	}
+	return s.runInEngine(&others, params)
+}
