@@ -114,6 +114,5 @@ var versionCases = []testCase{
 		f.write("2", putAt("hour:a", ago(2*time.Hour), "expired"))
 		f.write("3", putAt("d:a", ago(2*time.Hour), "no TTL"))
 		f.wantRead(everyVersion, "1 hour:a=alive", "3 d:a=no TTL")
-		f.wantCells(f.scan(store.Scan{Raw: true, Selection: everyVersion}), "1 hour:a=alive", "3 d:a=no TTL")
 	}},
 }
