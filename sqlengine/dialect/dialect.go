@@ -43,10 +43,15 @@ var installFunctions = sync.OnceFunc(func() {
 var droppedRules = []string{
 	"replaceAgg",                // loses the NULL row of MIN or MAX over no rows
 	"applyHashIn",               // Rewrite indexes lists itself
+	"validateGroupBy",           // validateGrouping calls it
 	"validateUnionSchemasMatch", // unifySetOperations does
 }
 
-const unifySetOperationsID analyzer.RuleId = 1 << 12
+// The numbers of the dialect's rules, beyond those of the engine's.
+const (
+	unifySetOperationsID analyzer.RuleId = 1<<12 + iota
+	validateGroupingID
+)
 
 // Install adds the dialect to an analyzer's builder, and returns that.
 func Install(b *analyzer.Builder) *analyzer.Builder {
@@ -56,7 +61,7 @@ func Install(b *analyzer.Builder) *analyzer.Builder {
 			b.RemoveOnceBeforeRule(rule.Id).RemoveDefaultRule(rule.Id).RemoveOnceAfterRule(rule.Id).RemoveValidationRule(rule.Id)
 		}
 	}
-	return b.AddPreAnalyzeRule(unifySetOperationsID, unifySetOperations)
+	return b.AddPreAnalyzeRule(validateGroupingID, validateGrouping).AddPreAnalyzeRule(unifySetOperationsID, unifySetOperations)
 }
 
 // Build is for the engine's PriorityBuilder. It returns the rows of a node that the dialect runs, and nil

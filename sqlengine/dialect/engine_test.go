@@ -16,7 +16,6 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/planbuilder"
-	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 	"github.com/go-sql-driver/mysql"
 
@@ -83,11 +82,11 @@ func (e *engine) run(query string) (lines []string, err error) {
 		return nil, err
 	}
 	rows, err := sql.RowIterToRows(ctx, iter)
+	if _, isQuery := statement.(ast.SelectStatement); !isQuery {
+		return nil, err
+	}
 	schema := node.Schema(ctx)
 	for _, row := range rows {
-		if types.IsOkResult(row) || len(row) == 0 {
-			continue
-		}
 		cells := make([][]byte, len(row))
 		for i, v := range row {
 			if v != nil && err == nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
 
+	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/dialect/expr"
 )
 
@@ -22,8 +23,11 @@ func unifySetOperations(ctx *sql.Context, _ *analyzer.Analyzer, n sql.Node, _ *p
 type unifier struct{ types map[sql.ColumnId]sql.Type }
 
 func (u *unifier) node(ctx *sql.Context, n sql.Node) (sql.Node, transform.TreeIdentity, error) {
-	if op, ok := n.(*plan.SetOp); ok {
-		return u.setOperation(ctx, op)
+	switch n := n.(type) {
+	case *plan.SetOp:
+		return u.setOperation(ctx, n)
+	case *plan.RecursiveCte:
+		return u.recursion(ctx, n)
 	}
 	if u.types == nil {
 		return n, transform.SameTree, nil
@@ -75,11 +79,34 @@ func (u *unifier) setOperation(ctx *sql.Context, op *plan.SetOp) (sql.Node, tran
 			side[i] = expression.NewAlias(ctx, name, side[i])
 		}
 	}
+	u.activate()
+	unified, err := op.WithChildren(ctx, plan.NewProject(ctx, fields[0], sides[0].Children()[0]), plan.NewProject(ctx, fields[1], sides[1].Children()[0]))
+	return unified, transform.NewTree, err
+}
+
+// recursion gives back their types to the dates and decimals of a recursive table, which the binder widens.
+func (u *unifier) recursion(ctx *sql.Context, cte *plan.RecursiveCte) (sql.Node, transform.TreeIdentity, error) {
+	schema, first, changed := cte.Schema(ctx).Copy(), cte.Left().Schema(ctx), false
+	id := sql.ColumnId(0)
+	for i, column := range schema {
+		id, _ = cte.Columns().Next(id + 1)
+		if family := convert.FamilyOf(first[i].Type); (family == convert.Exact || family.IsTemporal()) && column.Type.String() != first[i].Type.String() {
+			column.Type, changed = first[i].Type, true
+			u.activate()
+			u.types[id] = column.Type
+		}
+	}
+	if !changed {
+		return cte, transform.SameTree, nil
+	}
+	n, _, err := everyNode(ctx, cte.WithSchema(schema), u.node)
+	return n, transform.NewTree, err
+}
+
+func (u *unifier) activate() {
 	if u.types == nil {
 		u.types = map[sql.ColumnId]sql.Type{}
 	}
-	unified, err := op.WithChildren(ctx, plan.NewProject(ctx, fields[0], sides[0].Children()[0]), plan.NewProject(ctx, fields[1], sides[1].Children()[0]))
-	return unified, transform.NewTree, err
 }
 
 // castFields returns the columns of a side without their casts, or nil if the side is not the

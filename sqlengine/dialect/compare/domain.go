@@ -55,6 +55,7 @@ type pair struct {
 	Domain
 	left, right         sql.Expression
 	leftType, rightType sql.Type
+	evalLeft, evalRight expr.Eval
 }
 
 func newPair(ctx *sql.Context, left, right sql.Expression) (p pair, err error) {
@@ -87,6 +88,7 @@ func newPair(ctx *sql.Context, left, right sql.Expression) (p pair, err error) {
 		collation, err = expr.Collation(ctx, p.left, p.right)
 		p.Domain = textDomain(collation)
 	}
+	p.evalLeft, p.evalRight = expr.Unrounded(p.left), expr.Unrounded(p.right)
 	return p, err
 }
 

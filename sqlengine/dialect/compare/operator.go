@@ -79,11 +79,11 @@ func (op Op) bind(ctx *sql.Context, args []sql.Expression) (expr.Body, error) {
 		unknown := false
 		for i := range pairs {
 			p := &pairs[i]
-			a, err := p.left.Eval(ctx, row)
+			a, err := p.evalLeft(ctx, row)
 			if err != nil {
 				return nil, err
 			}
-			b, err := p.right.Eval(ctx, row)
+			b, err := p.evalRight(ctx, row)
 			switch {
 			case err != nil:
 				return nil, err

@@ -24,7 +24,7 @@ type Body struct {
 	Type sql.Type
 	Eval Eval
 	// Unrounded says that Eval may return a decimal with more digits than Type. MySQL carries those
-	// through a calculation, which is why 1/3*3 is 1.0000.
+	// of an average through a calculation.
 	Unrounded bool
 	// Coercibility is the strength of a string's collation. Zero takes it from the arguments.
 	Coercibility byte

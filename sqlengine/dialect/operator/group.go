@@ -50,7 +50,7 @@ func groupBy(ctx *sql.Context, n *plan.GroupBy, in sql.RowIter) sql.RowIter {
 			}
 			return g.add(ctx, row)
 		})
-		if err == nil && len(g.groups) == 0 && len(g.keyer) == 0 && !onlyAnyValue {
+		if err == nil && len(g.groups) == 0 && (len(g.keyer) == 0 || g.level >= 0) && !onlyAnyValue {
 			_, err = g.start(ctx, nil, 0)
 		}
 		if err != nil {

@@ -136,6 +136,7 @@ func (op arithmetic) bind(ctx *sql.Context, args exprs) (expr.Body, error) {
 		}), nil
 	}
 	result := op.result(a, b)
+	scale := convert.Scale(result.Type())
 	return expr.Strict(ctx, args, result.Type(), func(v values) (any, error) {
 		if result.Family == convert.Signed {
 			x, xOK := smallInteger(v.At(0))
@@ -150,7 +151,11 @@ func (op arithmetic) bind(ctx *sql.Context, args exprs) (expr.Body, error) {
 		if op.divides && y.IsZero() {
 			return divisionByZero(v.Ctx)
 		}
-		return narrow(op.exact(x, y), result.Family, spell)
+		z := op.exact(x, y)
+		if op.name == "/" {
+			z = convert.Round(z, scale, apd.RoundHalfUp)
+		}
+		return narrow(z, result.Family, spell)
 	}), nil
 }
 

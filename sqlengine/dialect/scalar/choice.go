@@ -24,9 +24,10 @@ var choiceFunctions = []*expr.Func{
 // Truth is its argument as a condition.
 var Truth = expr.Fixed("truth", 1, 1, types.Boolean, func(v values) (any, error) { return v.Float(0) != 0, nil })
 
-// Rounded shows its argument, an average, with the digits of its type and keeps the rest for calculations.
-var Rounded = &expr.Func{
-	Name: "rounded", MinArgs: 1, MaxArgs: 1, Spell: func(args []string) string { return "(" + args[0] + ")" },
+// Parenthesized is its argument. It shows an average with the digits of its type, and keeps the rest for
+// calculations.
+var Parenthesized = &expr.Func{
+	Name: "()", MinArgs: 1, MaxArgs: 1, Spell: func(args []string) string { return "(" + args[0] + ")" },
 	Bind: func(ctx *sql.Context, args exprs) (expr.Body, error) {
 		return expr.Body{Type: args[0].Type(ctx), Eval: args[0].Eval, Unrounded: true}, nil
 	},

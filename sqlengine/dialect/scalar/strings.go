@@ -251,10 +251,8 @@ func pad(name string, join func(s, fill string) string) *expr.Func {
 		switch missing := length - a.count(s); {
 		case length < 0 || tooLong(v.Ctx, length):
 			return nil
-		case missing <= 0:
+		case missing <= 0 || fill == "":
 			return s[:a.offset(s, length)]
-		case fill == "":
-			return ""
 		default:
 			fill = strings.Repeat(fill, int(missing/a.count(fill)+1))
 			return join(s, fill[:a.offset(fill, missing)])

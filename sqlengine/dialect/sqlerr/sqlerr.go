@@ -3,6 +3,7 @@ package sqlerr
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
@@ -115,6 +116,21 @@ func (c Code) Warn(ctx *sql.Context, format string, args ...any) {
 	if ctx != nil && ctx.Session != nil && ctx.WarningCount() < maxWarnings {
 		ctx.Warn(int(c), format, args...)
 	}
+}
+
+// Escalate returns, as an error, the statement's first warning that strict mode forbids in a write without
+// IGNORE. That keeps DELETE ... WHERE name = 0 from deleting every row whose name is no number.
+func Escalate(ctx *sql.Context) error {
+	if ctx.WarningCount() == 0 {
+		return nil
+	}
+	for _, warning := range slices.Backward(ctx.Warnings()) {
+		switch code := Code(warning.Code); code {
+		case ConcatCut, OutOfRange, WrongValue, InvalidText, ResultTooLong, DivisionByZero, WrongValueForType, DateOverflow, InvalidLogarithm:
+			return code.New("%s", warning.Message)
+		}
+	}
+	return nil
 }
 
 // Unsupported refuses something that MySQL has and hsql lacks.

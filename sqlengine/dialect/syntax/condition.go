@@ -35,7 +35,7 @@ func condition(e ast.Expr, required bool) ast.Expr {
 	case *ast.OrExpr, *ast.NotExpr:
 		return mapOperands(e, func(operand ast.Expr) ast.Expr { return condition(operand, false) })
 	case *ast.ComparisonExpr:
-		return comparison(mapOperands(e, scalarOf).(*ast.ComparisonExpr), place{true, required})
+		return comparison(e, place{true, required})
 	case *ast.RangeCond:
 		return between(mapOperands(e, scalarOf).(*ast.RangeCond), place{planned: true})
 	}
@@ -82,6 +82,12 @@ func comparison(e *ast.ComparisonExpr, at place) ast.Expr {
 	if operator == ast.NotEqualStr {
 		operator, negated = ast.EqualStr, true
 	}
+	if right, ok := e.Right.(*ast.BinaryExpr); ok && (isMark(right.Left, anyMark) || isMark(right.Left, allMark)) {
+		return inject(e, func(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
+			return compare.Quantified(ctx, compare.Op(operator), negated, isMark(right.Left, allMark), operands[0], operands[1])
+		}, scalarOf(e.Left), scalarOf(right.Right))
+	}
+	e = mapOperands(e, scalarOf).(*ast.ComparisonExpr)
 	at.required = at.required && !negated
 	operands := []ast.Expr{e.Left, e.Right}
 	if e.Escape != nil {
@@ -103,6 +109,17 @@ func comparison(e *ast.ComparisonExpr, at place) ast.Expr {
 		}
 		return test, err
 	}, operands...)
+}
+
+// exists hides an EXISTS from the analyzer unless its query is plain. In making a join of it, the analyzer
+// would drop a grouping or a LIMIT.
+func exists(e *ast.ExistsExpr) ast.Expr {
+	s, plain := e.Subquery.Select.(*ast.Select)
+	plain = plain && s.Limit == nil && s.Having == nil && len(s.GroupBy) == 0 && !outputsContain(s, isAggregate)
+	if query(e.Subquery.Select); plain {
+		return e
+	}
+	return inject(e, scalar.Truth.Call, e)
 }
 
 func has[T sql.Expression](ctx *sql.Context, e sql.Expression) bool {

@@ -23,9 +23,17 @@ func isAggregate(e ast.Expr) bool {
 
 func isWindowed(e ast.Expr) bool { f, ok := e.(*ast.FuncExpr); return ok && f.Over != nil }
 
+func isSubquery(e ast.Expr) bool {
+	switch e.(type) {
+	case *ast.Subquery, *ast.ExistsExpr:
+		return true
+	}
+	return false
+}
+
 func isColumn(e ast.Expr) bool {
 	c, ok := e.(*ast.ColName)
-	return ok && !strings.HasPrefix(c.Name.String(), "@")
+	return ok && !strings.HasPrefix(c.Name.String(), "@") && !isMark(c, anyMark) && !isMark(c, allMark)
 }
 
 func outputsContain(s *ast.Select, f func(ast.Expr) bool) (found bool) {
@@ -36,22 +44,24 @@ func outputsContain(s *ast.Select, f func(ast.Expr) bool) (found bool) {
 	return found
 }
 
-// splitGrouping moves the grouping of a query into a derived table, if windows or ROLLUP come after it:
+// splitGrouping moves the grouping of a query into a derived table, if windows, ROLLUP or a HAVING come
+// after it. The binder lacks the first two, and in a HAVING mistakes columns that share a name:
 //
 //	SELECT a, RANK() OVER (ORDER BY SUM(b)) FROM t GROUP BY a
-//	SELECT #1 AS a, RANK() OVER (ORDER BY #2) FROM (SELECT a, SUM(b) FROM t GROUP BY a) AS #rows (#1, #2)
+//	SELECT #1 AS a, RANK() OVER (ORDER BY #2) FROM (SELECT a AS #1, SUM(b) AS #2 FROM t GROUP BY a) AS #rows
 func splitGrouping(s *ast.Select) {
 	g := &split{outer: s, columns: map[string]int{}, keys: s.GroupBy}
-	if n := len(g.keys); n > 1 {
-		if mark, ok := g.keys[n-1].(*ast.ColName); ok && mark.Name.String() == rollupMark {
-			g.rollup, g.keys = true, g.keys[:n-1]
-		}
+	if n := len(g.keys); n > 1 && isMark(g.keys[n-1], rollupMark) {
+		g.rollup, g.keys = true, g.keys[:n-1]
 	}
-	if !g.rollup && !(outputsContain(s, isWindowed) && (len(g.keys) > 0 || s.Having != nil || outputsContain(s, isAggregate))) {
+	hasStar := len(arguments(s.SelectExprs)) < len(s.SelectExprs)
+	windowed := outputsContain(s, isWindowed)
+	grouped := len(g.keys) > 0 || (windowed || s.Having != nil) && outputsContain(s, isAggregate)
+	switch {
+	case !g.rollup && !(windowed && (grouped || s.Having != nil)) && !(grouped && s.Having != nil && !hasStar):
 		return
-	}
-	if len(arguments(s.SelectExprs)) < len(s.SelectExprs) {
-		s.Where = ast.NewWhere(ast.WhereStr, refuse(integer(0), sqlerr.Unsupported("* beside both a grouping and windows or ROLLUP")))
+	case hasStar:
+		s.Where = ast.NewWhere(ast.WhereStr, refuse(integer(0), sqlerr.Unsupported("* in a query that has ROLLUP, or both windows and a grouping")))
 		return
 	}
 	g.keys = mapList(g.keys, g.resolveKey)
@@ -80,7 +90,7 @@ func splitGrouping(s *ast.Select) {
 		g.column(integer(1))
 	}
 	inner.SelectExprs = g.items
-	s.SelectExprs, s.From, s.Where, s.GroupBy, s.Having, s.Comments = lifted, derived(inner, nil), having, nil, nil, nil
+	s.SelectExprs, s.From, s.Where, s.GroupBy, s.Having, s.Comments = lifted, derived(inner), having, nil, nil, nil
 }
 
 // split is the state of splitGrouping.
@@ -96,7 +106,7 @@ type split struct {
 // aliased returns the expression that has c as its alias, if any.
 func (g *split) aliased(c *ast.ColName) ast.Expr {
 	for _, item := range g.outer.SelectExprs {
-		if item := item.(*ast.AliasedExpr); c.Qualifier.IsEmpty() && item.As.Equal(c.Name) {
+		if item, ok := item.(*ast.AliasedExpr); ok && c.Qualifier.IsEmpty() && item.As.Equal(c.Name) {
 			return item.Expr
 		}
 	}
@@ -164,15 +174,11 @@ func (g *split) lift(e ast.Expr) ast.Expr {
 		} else if at >= 0 {
 			return g.column(g.keys[at])
 		}
-		switch part := part.(type) {
-		case *ast.Subquery, *ast.ExistsExpr:
-			return part
-		case *ast.FuncExpr:
-			if g.rollup && part.Name.Lowered() == "grouping" {
-				return g.groupingBits(part)
-			}
-		}
-		switch {
+		switch f, isCall := part.(*ast.FuncExpr); {
+		case isCall && g.rollup && f.Name.Lowered() == "grouping":
+			return g.groupingBits(f)
+		case !g.rollup && contains(part, isSubquery) && !contains(part, isWindowed):
+			return g.column(part) // where the columns that it may refer to are
 		case isColumn(part) && g.rollup:
 			return refuse(part, sqlerr.NotGrouped.New("%s is not in the GROUP BY, nor in an aggregate", ast.String(part)))
 		case isColumn(part), isAggregate(part):

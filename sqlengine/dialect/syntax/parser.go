@@ -7,8 +7,6 @@ package syntax
 
 import (
 	"context"
-	"regexp"
-	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -31,62 +29,46 @@ func (p Parser) Parse(ctx *sql.Context, query string, multi bool) (ast.Statement
 }
 
 // ParseWithOptions implements sql.Parser.
-func (Parser) ParseWithOptions(ctx context.Context, query string, delimiter rune, multi bool, options ast.ParserOptions) (statement ast.Statement, parsed, rest string, err error) {
+func (p Parser) ParseWithOptions(ctx context.Context, query string, delimiter rune, multi bool, options ast.ParserOptions) (statement ast.Statement, parsed, rest string, err error) {
 	query = sql.RemoveSpaceAndDelimiter(query, delimiter)
-	statement, err = parse(query, options, func(text string) (statement ast.Statement, err error) {
-		statement, parsed, rest, err = sql.NewMysqlParser().ParseWithOptions(ctx, text, delimiter, multi, options)
-		return statement, err
-	})
-	return statement, query[:len(parsed)], query[len(query)-len(rest):], err
+	if !multi {
+		statement, _, err = parse(ctx, query, options, parseAll)
+		return statement, query, "", err
+	}
+	statement, end, err := p.ParseOneWithOptions(ctx, query, options)
+	if end == 0 || end >= len(query) {
+		return statement, query, "", err
+	}
+	return statement, sql.RemoveSpaceAndDelimiter(query[:end], delimiter), query[end:], err
 }
 
 // ParseOneWithOptions implements sql.Parser.
-func (Parser) ParseOneWithOptions(ctx context.Context, query string, options ast.ParserOptions) (statement ast.Statement, end int, err error) {
-	statement, err = parse(query, options, func(text string) (statement ast.Statement, err error) {
-		statement, end, err = ast.ParseOneWithOptions(ctx, text, options)
-		return statement, err
-	})
-	return statement, end, err
+func (Parser) ParseOneWithOptions(ctx context.Context, query string, options ast.ParserOptions) (ast.Statement, int, error) {
+	return parse(ctx, query, options, ast.ParseOneWithOptions)
 }
 
-func parse(query string, options ast.ParserOptions, grammar func(string) (ast.Statement, error)) (ast.Statement, error) {
-	statement, err := grammar(query)
-	if err != nil {
-		if marked := markRollups(query, options); marked != query {
-			statement, err = grammar(marked)
+// grammar parses a statement and says where it ends.
+type grammar func(context.Context, string, ast.ParserOptions) (ast.Statement, int, error)
+
+func parseAll(ctx context.Context, query string, options ast.ParserOptions) (ast.Statement, int, error) {
+	statement, err := ast.ParseWithOptions(ctx, query, options)
+	return statement, len(query), err
+}
+
+func parse(ctx context.Context, query string, options ast.ParserOptions, read grammar) (ast.Statement, int, error) {
+	statement, end, err := read(ctx, query, options)
+	if err != nil || escapesWildcard(query[:min(end, len(query))]) {
+		if r := respell(query, options); r.text != query {
+			statement, end, err = read(ctx, r.text, options)
+			end = r.original(end)
+			if ddl, ok := statement.(*ast.DDL); ok {
+				ddl.SubStatementPositionStart = r.original(ddl.SubStatementPositionStart)
+				ddl.SubStatementPositionEnd = r.original(ddl.SubStatementPositionEnd)
+			}
 		}
 	}
 	if err == nil {
 		translate(statement)
 	}
-	return statement, err
-}
-
-// rollupMark is the last key of a GROUP BY that was written WITH ROLLUP, which the grammar lacks.
-const rollupMark = "#rollup"
-
-var withRollup = regexp.MustCompile(`(?i)\bwith\s+rollup$`)
-
-// markRollups replaces each WITH ROLLUP by a mark of the same length, so that positions stay true.
-func markRollups(query string, options ast.ParserOptions) string {
-	tokens := ast.NewStringTokenizer(query)
-	if options.AnsiQuotes {
-		tokens = ast.NewStringTokenizerForAnsiQuotes(query)
-	}
-	marked := []byte(query)
-	for from := 0; ; {
-		kind, text := tokens.Scan()
-		end := min(tokens.Position-1, len(query))
-		switch {
-		case kind == 0 || kind == ast.LEX_ERROR:
-			return string(marked)
-		case kind == ast.WITH:
-			from = max(end-len(text), 0)
-		case kind != ast.STRING && strings.EqualFold(string(text), "rollup") && from <= end:
-			if at := withRollup.FindStringIndex(query[from:end]); at != nil {
-				copy(marked[from+at[0]:end], ",`"+rollupMark+"`"+strings.Repeat(" ", at[1]-at[0]))
-			}
-			from = end
-		}
-	}
+	return statement, end, err
 }

@@ -35,6 +35,9 @@ var functions = func() map[string]*expr.Func {
 // ofText are the engine's functions that are right once their first argument is a string.
 var ofText = []string{"ascii", "bit_length", "crc32", "length", "md5", "octet_length", "ord", "quote", "sha", "sha1", "sha2", "to_base64", "unhex"}
 
+// volatile are the engine's functions that must run for each row.
+var volatile = []string{"rand", "random_bytes", "sleep", "uuid", "uuid_short"}
+
 // scalarOf translates an expression.
 func scalarOf(e ast.Expr) ast.Expr {
 	switch e := e.(type) {
@@ -44,8 +47,9 @@ func scalarOf(e ast.Expr) ast.Expr {
 		query(e.Select)
 		return e
 	case *ast.ExistsExpr:
-		query(e.Subquery.Select)
-		return e
+		return exists(e)
+	case *ast.ComparisonExpr:
+		return comparison(e, place{})
 	case *ast.UnaryExpr:
 		if strings.HasPrefix(strings.TrimSpace(e.Operator), "_") {
 			return e
@@ -59,8 +63,6 @@ func scalarOf(e ast.Expr) ast.Expr {
 			e.Expr = truthOf(e.Expr)
 		}
 		return e
-	case *ast.ComparisonExpr:
-		return comparison(e, place{})
 	case *ast.RangeCond:
 		return between(e, place{})
 	case *ast.BinaryExpr:
@@ -146,10 +148,6 @@ func cast(e *ast.ConvertExpr) ast.Expr {
 func function(e *ast.FuncExpr) ast.Expr {
 	name, args := e.Name.Lowered(), arguments(e.Exprs)
 	if f, ok := functions[name]; ok && e.Over == nil && e.Qualifier.IsEmpty() {
-		if len(args) == 0 && f.MaxArgs > 0 && name != "unix_timestamp" && f.MinArgs == 0 {
-			// The engine takes an expression without operands for a column when it checks a GROUP BY.
-			args = append(args, integer(0))
-		}
 		return inject(e, f.Call, args...)
 	}
 	switch {
@@ -162,7 +160,9 @@ func function(e *ast.FuncExpr) ast.Expr {
 	case name == "count" && e.Distinct:
 		return call(aggregate.CountDistinct, args...)
 	case name == "avg":
-		return inject(e, scalar.Rounded.Call, e)
+		return inject(e, scalar.Parenthesized.Call, e)
+	case slices.Contains(volatile, name):
+		return inject(e, scalar.Volatile, e)
 	case name == "grouping":
 		return refuse(e, sqlerr.MisusedAggregate.New("GROUPING needs GROUP BY ... WITH ROLLUP, and takes its expressions"))
 	case len(args) == 2 && slices.Contains([]string{"date_add", "adddate", "date_sub", "subdate"}, name):

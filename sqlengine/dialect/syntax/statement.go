@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/sqlengine/dialect/scalar"
+	"hsql/sqlengine/dialect/sqlerr"
 )
 
 // translate rewrites a statement in place. Column definitions stay as they are.
@@ -61,6 +64,10 @@ func query(statement ast.SelectStatement) {
 		s.Left = keepLimit(s.Left)
 		query(s.Left)
 		query(s.Right)
+		// The binder panics on a right side that is too narrow.
+		if left, right := width(s.Left), width(s.Right); left > right && right > 0 {
+			s.Right = &ast.Select{SelectExprs: call("", refuse(integer(0), sqlerr.ColumnCounts.New("The used SELECT statements have a different number of columns"))).Exprs}
+		}
 		ordering(s.OrderBy)
 	case *ast.Select:
 		inlineWindows(s)
@@ -77,6 +84,21 @@ func query(statement ast.SelectStatement) {
 	}
 }
 
+// width counts the columns of a query, or is 0 if it has a star.
+func width(statement ast.SelectStatement) int {
+	switch s := statement.(type) {
+	case *ast.ParenSelect:
+		return width(s.Select)
+	case *ast.SetOp:
+		return width(s.Left)
+	case *ast.Select:
+		if len(arguments(s.SelectExprs)) == len(s.SelectExprs) {
+			return len(s.SelectExprs)
+		}
+	}
+	return 0
+}
+
 // keepLimit wraps a set operation that has its own ORDER BY or LIMIT, which the binder would move to the
 // one around it.
 func keepLimit(left ast.SelectStatement) ast.SelectStatement {
@@ -84,7 +106,7 @@ func keepLimit(left ast.SelectStatement) ast.SelectStatement {
 		left = paren.Select
 	}
 	if inner, ok := left.(*ast.SetOp); ok && (inner.Limit != nil || len(inner.OrderBy) > 0) {
-		return &ast.Select{SelectExprs: ast.SelectExprs{&ast.StarExpr{}}, From: derived(inner, nil)}
+		return &ast.Select{SelectExprs: ast.SelectExprs{&ast.StarExpr{}}, From: derived(inner)}
 	}
 	return left
 }
@@ -92,9 +114,9 @@ func keepLimit(left ast.SelectStatement) ast.SelectStatement {
 // derivedName is the alias of the derived tables that this package makes.
 const derivedName = "#rows"
 
-func derived(s ast.SelectStatement, columns ast.Columns) ast.TableExprs {
+func derived(s ast.SelectStatement) ast.TableExprs {
 	return ast.TableExprs{&ast.AliasedTableExpr{
-		Expr: &ast.Subquery{Select: s, Columns: columns}, As: ast.NewTableIdent(derivedName), Auth: unchecked,
+		Expr: &ast.Subquery{Select: s}, As: ast.NewTableIdent(derivedName), Auth: unchecked,
 	}}
 }
 
@@ -167,8 +189,16 @@ func assignments(list ast.AssignmentExprs) {
 }
 
 func ordering(order ast.OrderBy) {
-	for _, key := range order {
+	for i, key := range order {
 		key.Expr = scalarOf(key.Expr)
+		// The binder drops a key that is like an earlier one but for case, even within a string.
+		if _, computed := key.Expr.(ast.InjectedExpr); computed {
+			for _, earlier := range order[:i] {
+				if strings.EqualFold(ast.String(earlier.Expr), ast.String(key.Expr)) {
+					key.Expr = inject(key.Expr, scalar.Parenthesized.Call, key.Expr)
+				}
+			}
+		}
 	}
 }
 

@@ -1,0 +1,116 @@
+package syntax
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+)
+
+// The marks are column names that stand for syntax which the grammar lacks.
+const (
+	rollupMark = "#rollup" // the last key of a GROUP BY ... WITH ROLLUP
+	anyMark    = "#any"    // x > ANY (query) reads x > #any + (query)
+	allMark    = "#all"
+)
+
+// respelling is a statement's text as the grammar needs it.
+type respelling struct {
+	text string
+	// shifts say how much longer the text has become up to each of its changes.
+	shifts []shift
+}
+
+type shift struct{ end, by int }
+
+// original maps an offset in the respelled text to one in the statement as written.
+func (r respelling) original(offset int) int {
+	for _, s := range slices.Backward(r.shifts) {
+		if s.end <= offset {
+			return offset - s.by
+		}
+	}
+	return offset
+}
+
+// escapesWildcard reports whether text may hold \_ or \%. MySQL keeps their backslash, for LIKE to see,
+// and the grammar drops it.
+func escapesWildcard(text string) bool {
+	return strings.Contains(text, `\_`) || strings.Contains(text, `\%`)
+}
+
+var (
+	escapeSequence = regexp.MustCompile(`(?s)\\.`)
+	compoundUnit   = regexp.MustCompile(`^(year|day|hour|minute|second)_(month|hour|minute|second|microsecond)$`)
+	comparisons    = []int{'=', '<', '>', ast.LE, ast.GE, ast.NE}
+)
+
+type token struct {
+	kind int
+	// word is the text in lower case of a keyword or a name without quotes.
+	word string
+	end  int
+}
+
+// tokenize reads the first statement of query.
+func tokenize(query string, options ast.ParserOptions) (tokens []token) {
+	scanner := ast.NewStringTokenizer(query)
+	if options.AnsiQuotes {
+		scanner = ast.NewStringTokenizerForAnsiQuotes(query)
+	}
+	for {
+		kind, text := scanner.Scan()
+		if kind == 0 || kind == ';' || kind == ast.LEX_ERROR {
+			return tokens
+		}
+		t := token{kind: kind, end: max(0, min(scanner.Position-1, len(query)))}
+		if kind != ast.STRING && strings.EqualFold(query[max(t.end-len(text), 0):t.end], string(text)) {
+			t.word = strings.ToLower(string(text))
+		}
+		if kind != ast.COMMENT {
+			tokens = append(tokens, t)
+		}
+	}
+}
+
+func respell(query string, options ast.ParserOptions) respelling {
+	var r respelling
+	var b strings.Builder
+	done := 0
+	change := func(start, end int, to string) {
+		if done <= start && start <= end {
+			b.WriteString(query[done:start] + to)
+			done, r.shifts = end, append(r.shifts, shift{b.Len(), b.Len() - end})
+		}
+	}
+	tokens := slices.Concat([]token{{}}, tokenize(query, options), []token{{}})
+	for i := 1; i < len(tokens)-1; i++ {
+		before, t, after := tokens[i-1], tokens[i], tokens[i+1]
+		start := t.end - len(t.word)
+		switch {
+		case t.kind == ast.STRING && before.end <= t.end && escapesWildcard(query[before.end:t.end]):
+			change(before.end, t.end, escapeSequence.ReplaceAllStringFunc(query[before.end:t.end], func(sequence string) string {
+				if escapesWildcard(sequence) {
+					return `\` + sequence
+				}
+				return sequence
+			}))
+		case before.word == "with" && t.word == "rollup" && after.word != "as" && after.kind != '(':
+			change(before.end-len(before.word), t.end, ",`"+rollupMark+"`")
+		case slices.Contains(comparisons, before.kind) && after.kind == '(' && t.word == "all":
+			change(start, t.end, "`"+allMark+"`+")
+		case slices.Contains(comparisons, before.kind) && after.kind == '(' && (t.word == "any" || t.word == "some"):
+			change(start, t.end, "`"+anyMark+"`+")
+		case t.kind != ast.ID && before.kind != '(' && compoundUnit.MatchString(t.word):
+			change(start, t.end, "`"+t.word+"`")
+		}
+	}
+	r.text = b.String() + query[done:]
+	return r
+}
+
+func isMark(e ast.Expr, mark string) bool {
+	column, ok := e.(*ast.ColName)
+	return ok && column.Name.String() == mark
+}
