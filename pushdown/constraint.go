@@ -76,7 +76,7 @@ func (c constraint) points(t *value.Type, spare int) ([]value.Value, bool) {
 		return nil, false
 	}
 	class := t.Class()
-	var points []value.Value
+	points := make([]value.Value, 0, min(len(c.intervals()), 1024))
 	if c.allowsNull() {
 		points = append(points, value.Null)
 	}
@@ -109,13 +109,14 @@ func (c constraint) points(t *value.Type, spare int) ([]value.Value, bool) {
 
 // allowed returns the values that a column may have in a wanted row.
 func (p *planner) allowed(column int) constraint {
-	class := p.Layout.Type(column).Class()
-	c := project(p.where, column, class)
-	if p.Layout.NeverNull(column) {
-		if !c.bound {
-			c.values = value.All(class)
+	c, known := p.projected[column]
+	if !known {
+		if p.projected == nil {
+			p.projected = map[int]constraint{}
 		}
-		c.bound, c.null = true, false
+		c = project(p.where, column, p.Layout.Type(column).Class())
+		c.null = c.null && !p.Layout.NeverNull(column)
+		p.projected[column] = c
 	}
 	return c
 }
@@ -129,26 +130,30 @@ func project(where Predicate, column int, class value.Class) constraint {
 			c = where.constraint()
 		}
 	case And:
-		var sets []value.Set
-		null := true
+		var others []value.Set
 		for _, child := range where {
-			if one := project(child, column, class); one.bound {
-				c, sets, null = one, append(sets, one.values), null && one.null
+			if one := project(child, column, class); !c.bound {
+				c = one
+			} else if one.bound {
+				others, c.null = append(others, one.values), c.null && one.null
 			}
 		}
-		if len(sets) > 1 {
-			c.values, c.null = value.Intersection(class, sets...), null
+		if others != nil {
+			c.values = value.Intersection(class, append(others, c.values)...)
 		}
 	case Or:
-		var sets []value.Set
+		var intervals []value.Interval
 		for _, child := range where {
 			one := project(child, column, class)
 			if !one.bound {
 				return one
 			}
-			sets, c.null = append(sets, one.values), c.null || one.null
+			if intervals == nil {
+				intervals = make([]value.Interval, 0, len(where))
+			}
+			intervals, c.null = append(intervals, one.intervals()...), c.null || one.null
 		}
-		c.bound, c.values = true, value.Union(class, sets...)
+		c.bound, c.values = true, value.NewSet(class, intervals...)
 	}
 	return c
 }
@@ -214,8 +219,20 @@ func (p *planner) boxesOfAll(where And) []box {
 	}
 	for _, child := range nested {
 		others := p.boxes(child)
+		if len(others) == 1 && others[0].isEverything() {
+			continue
+		}
+		if len(boxes) == 1 && boxes[0].isEverything() {
+			boxes = others
+			continue
+		}
 		if len(boxes)*len(others) > max(maxBoxes, len(boxes), len(others)) {
 			others, p.notes.widened = []box{p.enclose(child)}, true
+		}
+		// Many products in a row are quadratic too. Leaving a condition out keeps a superset.
+		if p.products += len(boxes) * len(others); p.products > p.budget() {
+			p.notes.widened = true
+			break
 		}
 		boxes = p.product(boxes, others)
 	}

@@ -63,9 +63,9 @@ func (p *planner) deepen(g *grid, budget int, spread bool, reach int) bool {
 			a.values = slices.DeleteFunc(slices.Clone(part.Formula.Domain()), func(v value.Value) bool { return !g.box[i].allows(v) })
 			a.fanned, ok = !g.box[i].narrows(), true
 		} else {
-			a.values, ok = p.pointsOf(g.box, i, spread || !part.Traits.Sorted && g.box[i].narrows(), budget)
+			a.values, ok = p.pointsOf(g.box, i, spread || !part.Traits.Sorted && g.box[i].narrows(), g.room(budget))
 		}
-		if g.capped = ok && !g.add(a, budget) || !ok && len(g.box[i].intervals()) > budget; g.capped || !ok {
+		if g.capped = ok && !g.add(a, budget); g.capped || !ok {
 			return false
 		}
 	}
@@ -81,7 +81,7 @@ func (p *planner) addInputs(g *grid, budget, reach int) bool {
 		if with.has(i) {
 			continue
 		}
-		values, ok := p.pointsOf(g.box, i, formula.Domain() == nil && g.box[i].narrows(), budget)
+		values, ok := p.pointsOf(g.box, i, formula.Domain() == nil && g.box[i].narrows(), with.room(budget))
 		if !ok || i >= reach && len(values) > 1 || !with.add(axis{part: i, values: values}, budget) {
 			return false
 		}
@@ -121,8 +121,11 @@ func (g *grid) has(part int) bool {
 	return slices.ContainsFunc(g.axes, func(a axis) bool { return a.part == part })
 }
 
+// room is the length that one more axis may have.
+func (g *grid) room(budget int) int { return budget / max(1, g.size) }
+
 func (g *grid) add(a axis, budget int) bool {
-	if g.size*len(a.values) > budget {
+	if len(a.values) > g.room(budget) {
 		return false
 	}
 	g.axes, g.size = append(g.axes, a), g.size*len(a.values)

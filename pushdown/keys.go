@@ -8,18 +8,9 @@ import (
 	"hsql/value"
 )
 
-// minBudget is how many keys and spans any plan may have. A longer predicate may have as many as it
-// names, so only cross products are ever cut short.
-const minBudget = 1 << 16
-
 // planRows chooses the keys to get or the spans to scan, and their order.
 func (p *planner) planRows() {
-	budget := max(minBudget, p.size)
-	boxes := p.boxes(p.where)
-	grids, fits := p.gridsFor(boxes, budget, budget)
-	if !fits {
-		grids, _ = p.gridsFor(boxes, max(1, budget/len(boxes)), budget)
-	}
+	grids := p.gridsFor(p.boxes(p.where))
 	p.notes.grids = grids
 	row := make(value.Row, len(p.Layout.Mapping.Columns))
 	// A get returns a row whole, which a per-cell row is too wide for, and cannot show history.
@@ -30,7 +21,7 @@ func (p *planner) planRows() {
 	}
 	var all []store.Span
 	for i := range grids {
-		all = p.appendSpans(all, &grids[i], row, max(1, budget/len(grids)))
+		all = p.appendSpans(all, &grids[i], row, max(1, p.budget()/len(grids)))
 	}
 	spans := unite(all)
 	if p.notes.spans = spans; len(spans) == 0 {
@@ -47,16 +38,15 @@ func (p *planner) planRows() {
 	p.planSkipScan()
 }
 
-// gridsFor gives each box a grid of a size up to each, and reports whether all stay within total.
-func (p *planner) gridsFor(boxes []box, each, total int) ([]grid, bool) {
-	grids := make([]grid, len(boxes))
+// gridsFor gives each box a grid. Once they have spent the budget, each of the rest gets its share of
+// a second one.
+func (p *planner) gridsFor(boxes []box) []grid {
+	grids, left := make([]grid, len(boxes)), p.budget()
 	for i, b := range boxes {
-		grids[i] = p.gridFor(b, each)
-		if total -= grids[i].size; total < 0 && i > 0 && each*len(boxes) > max(minBudget, p.size) && each > 1 {
-			return nil, false
-		}
+		grids[i] = p.gridFor(b, max(1, left, p.budget()/len(boxes)))
+		left -= grids[i].size
 	}
-	return grids, true
+	return grids
 }
 
 func (p *planner) planGets(grids []grid, row value.Row) {
@@ -72,7 +62,11 @@ func (p *planner) planGets(grids []grid, row value.Row) {
 	if p.Sorted {
 		p.Order = order
 	}
-	var entries []entry
+	size := 0
+	for i := range grids {
+		size += grids[i].size
+	}
+	entries := make([]entry, 0, size)
 	var values []value.Value
 	for i := range grids {
 		for start := range p.starts(&grids[i], row) {

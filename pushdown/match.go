@@ -56,12 +56,9 @@ func (m matcherBuilder) build(where Predicate) Matcher {
 		position := slices.Index(m.columns, where.Column)
 		return func(b *value.Batch, row int) bool { return where.holds(b.Columns[position].At(row)) }
 	case And:
-		return m.until(false, where)
+		return m.until(false, mergeLeaves(m.layout, where))
 	case Or:
-		if len(where) > shortList {
-			where = m.mergeLeaves(where)
-		}
-		return m.lookUp(where, m.columns)
+		return m.lookUp(mergeLeaves(m.layout, where), m.columns)
 	}
 	return m.until(false, nil)
 }
@@ -85,10 +82,16 @@ func (m matcherBuilder) until(verdict bool, children []Predicate) Matcher {
 	}
 }
 
-// mergeLeaves makes one leaf of the alternatives that test the same column.
-func (m matcherBuilder) mergeLeaves(where Or) Or {
-	var merged Or
-	leaves := map[int]Or{}
+// mergeLeaves makes, in a long list, one leaf of those that test the same column.
+func mergeLeaves[List interface {
+	And | Or
+	Predicate
+}](l *layout.Layout, where List) List {
+	if len(where) <= shortList {
+		return where
+	}
+	merged := make(List, 0, len(where))
+	leaves := map[int]List{}
 	for _, child := range where {
 		if in, ok := child.(In); ok {
 			leaves[in.Column] = append(leaves[in.Column], child)
@@ -97,11 +100,11 @@ func (m matcherBuilder) mergeLeaves(where Or) Or {
 		}
 	}
 	for _, column := range slices.Sorted(maps.Keys(leaves)) {
-		c := project(leaves[column], column, m.layout.Type(column).Class())
-		if !c.bound {
-			return Or{nil}
+		if c := project(leaves[column], column, l.Type(column).Class()); c.bound {
+			merged = append(merged, In{Column: column, Values: c.values, OrNull: c.null})
+		} else {
+			merged = append(merged, nil)
 		}
-		merged = append(merged, In{Column: column, Values: c.values, OrNull: c.null})
 	}
 	return merged
 }
@@ -118,7 +121,7 @@ func (m matcherBuilder) lookUp(where Or, columns []int) Matcher {
 	}
 	column, later := columns[0], columns[1:]
 	class := m.layout.Type(column).Class()
-	var pins []pinned
+	pins := make([]pinned, 0, len(where))
 	var loose Or
 	for _, child := range where {
 		if c := project(child, column, class); !c.allowsNull() && len(c.intervals()) == 1 && class.IsPoint(c.intervals()[0]) {
@@ -128,7 +131,7 @@ func (m matcherBuilder) lookUp(where Or, columns []int) Matcher {
 		}
 	}
 	others := m.lookUp(loose, later)
-	if pins == nil {
+	if len(pins) == 0 {
 		return others
 	}
 	slices.SortFunc(pins, func(a, b pinned) int { return class.Compare(a.to, b.to) })

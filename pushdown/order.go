@@ -95,11 +95,14 @@ func (p *planner) planOrder(spans Spans, row value.Row) bool {
 		slices.ContainsFunc(order, func(o Order) bool { return !p.sortable(o.Column) }) {
 		return false
 	}
-	b := p.enclose(p.where)
+	b := make(box, len(p.parts))
+	for i := range b {
+		b[i] = p.allowed(p.parts[i].Column)
+	}
 	for depth := range len(p.parts) + 1 {
 		g := grid{box: b, size: 1}
 		for g.depth < depth {
-			if !p.deepen(&g, max(minBudget, p.size), p.parts[g.depth].Formula != nil, depth) {
+			if !p.deepen(&g, p.budget(), p.parts[g.depth].Formula != nil, depth) {
 				return false
 			}
 		}

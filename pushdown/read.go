@@ -73,7 +73,15 @@ type planner struct {
 	tested []int
 	// size counts the intervals in where.
 	size int
+	// projected remembers what where says about single columns.
+	projected map[int]constraint
+	// products counts the pairs of boxes that have been intersected.
+	products int
 }
+
+// budget is how many keys and spans the plan may have. It grows with the predicate, so only cross
+// products are ever cut short.
+func (p *planner) budget() int { return max(1<<16, 2*p.size) }
 
 // PlanRead plans a query, in time near linear in the size of its predicate.
 func PlanRead(l *layout.Layout, q Query) (*Read, error) {

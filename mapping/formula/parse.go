@@ -108,10 +108,12 @@ func (p *parser) operand() (*node, error) {
 		return p.apply("-", []*node{constant(integerType, value.FromInt(0)), n})
 	case len(t) > 1 && (t[0] == '\'' || t[0] == '"'):
 		return constant(textType, value.FromString(stringEscapes.Replace(unquote(t)))), nil
+	case len(t) > 1 && t[0] == '`':
+		return p.column(unquote(t))
 	case p.accept("("):
 		return p.call(strings.ToUpper(t))
 	}
-	return p.column(columnName(t))
+	return p.column(t)
 }
 
 func number(t string) (int64, bool) {
@@ -124,13 +126,6 @@ func number(t string) (int64, bool) {
 }
 
 func unquote(t string) string { return strings.ReplaceAll(t[1:len(t)-1], t[:1]+t[:1], t[:1]) }
-
-func columnName(t string) string {
-	if len(t) > 1 && t[0] == '`' {
-		return unquote(t)
-	}
-	return t
-}
 
 func (p *parser) column(name string) (*node, error) {
 	i := slices.IndexFunc(p.scope.Inputs, func(in Input) bool { return strings.EqualFold(in.Name, name) })
@@ -172,20 +167,4 @@ func (p *parser) apply(name string, args []*node) (*node, error) {
 		return nil, fmt.Errorf("write %s", f.usage)
 	}
 	return f.build(p, args)
-}
-
-// Rename returns the text of a formula with its references to one column changed to another name.
-func Rename(text, from, to string) string {
-	var out strings.Builder
-	done := 0
-	for _, at := range token.FindAllStringIndex(text, -1) {
-		t := text[at[0]:at[1]]
-		_, isNumber := number(t)
-		isCall := strings.HasPrefix(strings.TrimSpace(text[at[1]:]), "(")
-		if !isNumber && !isCall && strings.EqualFold(columnName(t), from) {
-			out.WriteString(text[done:at[0]] + value.QuoteName(to))
-			done = at[1]
-		}
-	}
-	return out.String() + text[done:]
 }
