@@ -79,11 +79,11 @@ func (s *statement) Exec(ctx *sql.Context, tree ast.Statement) (types.OkResult, 
 		done, err := inner.dispatch(&parsed{text: s.text, tree: tree}, nil)
 		return types.OkResult{RowsAffected: done.AffectedRows, InsertID: done.InsertID}, err
 	}
-	bound, _, err := inner.bind(tree, nil)
+	bound, flags, err := inner.bind(tree, nil)
 	if err != nil {
 		return types.OkResult{}, err
 	}
-	rows, err := inner.Query(ctx, bound)
+	rows, err := writeHost{inner, flags}.Query(ctx, bound)
 	if err != nil {
 		return types.OkResult{}, err
 	}

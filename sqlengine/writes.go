@@ -39,14 +39,14 @@ func (s *statement) runWrite(tree ast.Statement, params bindings) (wire.Result, 
 			return wire.Result{}, err
 		}
 	}
-	bound, _, err := s.bind(tree, params)
+	bound, flags, err := s.bind(tree, params)
 	if err != nil {
 		return wire.Result{}, err
 	}
 	if !dml.Handles(bound) {
 		return wire.Result{}, sqlerr.Unsupported("this form of write")
 	}
-	done, err := dml.Run(s.ctx, s, tree, bound)
+	done, err := dml.Run(s.ctx, writeHost{s, flags}, tree, bound)
 	if err != nil || done.Schema == nil {
 		return s.ok(done.OK, err)
 	}
@@ -63,7 +63,11 @@ func (s *statement) watch(l *layout.Layout, cells *value.Vector) error {
 	return nil
 }
 
-var _ dml.Host = (*statement)(nil)
+// writeHost is a statement as package dml sees it. The flags tell the analyzer what the binder met.
+type writeHost struct {
+	*statement
+	flags *sql.QueryFlags
+}
 
 func (s *statement) Writer() *write.Writer     { return s.server.writer }
 func (s *statement) Tx() *write.Tx             { return s.session.Tx() }
@@ -81,8 +85,8 @@ func (s *statement) FoundRows() bool {
 	return s.client.Capabilities&mysql.CapabilityClientFoundRows != 0
 }
 
-func (s *statement) Query(ctx *sql.Context, bound sql.Node) (sql.RowIter, error) {
-	root, _, err := s.plan(bound, nil)
+func (s writeHost) Query(ctx *sql.Context, bound sql.Node) (sql.RowIter, error) {
+	root, _, err := s.plan(bound, &sql.QueryFlags{Flags: s.flags.Flags.Difference(sql.DmlFlags)})
 	if err != nil {
 		return nil, err
 	}

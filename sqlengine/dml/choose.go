@@ -154,8 +154,14 @@ func (e *edit) chooseBySelect(s *write.Statement) (closeSource func(), err error
 			return nil, err
 		}
 	}
-	if e.where != nil {
-		q.input = plan.NewFilter(e.ctx, e.where, q.input)
+	if conjuncts := expression.SplitConjunction(e.ctx, e.where); len(conjuncts) > 0 {
+		for i, conjunct := range conjuncts {
+			// IS TRUE keeps a subquery from becoming a semi-join, which needs a table's ids to be consecutive.
+			if q.identity == nil && hasSubquery(conjunct) {
+				conjuncts[i] = expression.NewIsTrue(conjunct)
+			}
+		}
+		q.input = plan.NewFilter(e.ctx, expression.JoinAnd(conjuncts...), q.input)
 	}
 	if len(e.order) > 0 {
 		q.input = plan.NewSort(e.order, q.input)
@@ -174,7 +180,17 @@ func (q *selection) field(id sql.ColumnId, c *sql.Column) sql.Expression {
 // addRawCells reads the target through a table that has the raw cells as a further column.
 func (q *selection) addRawCells() error {
 	const id = math.MaxInt16 // above any that the binder has given out
-	table := schema.Of(q.resolved.Table).WithRawCells()
+	var table sql.Table = schema.Of(q.resolved.Table).WithRawCells()
+	// The analyzer numbers the columns of a table that it narrows by their position, which would give
+	// the new one the id of another table's. It leaves a table alone that has projections already.
+	var names []string
+	for _, c := range table.Schema(q.ctx) {
+		names = append(names, c.Name)
+	}
+	table, err := table.(sql.ProjectedTable).WithProjections(q.ctx, names)
+	if err != nil {
+		return err
+	}
 	ids := q.node.Columns().Copy()
 	ids.Add(id)
 	node, err := q.resolved.ReplaceTable(q.ctx, table)

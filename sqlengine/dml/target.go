@@ -36,6 +36,8 @@ type target struct {
 	lenient bool
 	// rowNumber is for messages.
 	rowNumber int
+	// warnings is how many strict has seen.
+	warnings uint16
 }
 
 func newTarget(ctx *sql.Context, host Host, node sql.Node, verb string) (*target, error) {
@@ -78,11 +80,37 @@ func (t *target) warn(err error) {
 }
 
 func (t *target) run(s *write.Statement) (write.Result, error) {
+	if source, revise := s.Source, s.Revise; !t.lenient {
+		s.Source = func() (write.Item, error) {
+			item, err := source()
+			return item, cmp.Or(t.strict(), err)
+		}
+		if revise != nil {
+			s.Revise = func(item write.Item, row value.Row) (bool, error) {
+				matches, err := revise(item, row)
+				return matches, cmp.Or(t.strict(), err)
+			}
+		}
+	}
 	result, err := t.host.Writer().Run(t.ctx, s)
 	if s.Tx != nil && errors.Is(err, write.ErrConflict) {
 		s.Tx.Rollback() // error 1213 tells a client to start its transaction again
 	}
 	return result, err
+}
+
+// strict fails a write for what is only a warning in a SELECT, as MySQL's strict mode does.
+func (t *target) strict() error {
+	if t.ctx.WarningCount() == t.warnings {
+		return nil
+	}
+	t.warnings = t.ctx.WarningCount()
+	for _, warning := range t.ctx.Warnings() {
+		if code := sqlerr.Code(warning.Code); code == sqlerr.DivisionByZero || code == sqlerr.WrongValue || code == sqlerr.WrongValueForType {
+			return code.New("%s", warning.Message)
+		}
+	}
+	return nil
 }
 
 // convert returns v, of type from, as the column holds it. It may be NULL.

@@ -1,60 +1,16 @@
 package dml
 
 import (
-	"context"
 	"io"
 	"strconv"
 
-	"github.com/dolthub/go-mysql-server/sql"
-	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
-	"github.com/dolthub/go-mysql-server/sql/planbuilder"
 	"github.com/dolthub/go-mysql-server/sql/types"
-	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/dml/tuples"
 	"hsql/value"
 )
-
-// proposedTable is the binder's name for the table of VALUES(column).
-const proposedTable = planbuilder.OnDupValuesPrefix
-
-// Parse parses the first statement of query with parse, which also says where it ends. If that is an
-// INSERT or REPLACE of many literal rows, the parser and the binder get to see only one row, and
-// the others travel inside it.
-func Parse(query string, parse func(query string) (ast.Statement, int, error)) (ast.Statement, int, error) {
-	const worthwhile = 256
-	if len(query) < worthwhile {
-		return parse(query)
-	}
-	list, ok := tuples.Find(query)
-	if !ok {
-		return parse(query)
-	}
-	row := make([]byte, 0, 2*list.Width+1)
-	for range list.Width {
-		row = append(row, ",0"...)
-	}
-	row[0] = '('
-	statement, end, err := parse(query[:list.Start] + string(row) + ")" + query[list.End:])
-	if insert, ok := statement.(*ast.Insert); ok && err == nil {
-		if values, ok := insert.Rows.(*ast.AliasedValues); ok && len(values.Values) == 1 {
-			values.Values[0][0] = ast.InjectedExpr{Expression: &literalRows{expression.NewLiteral(nil, types.Null), list}}
-			return insert, end + list.End - list.Start - len(row) - 1, nil
-		}
-	}
-	return parse(query) // for a message with the right position
-}
-
-// literalRows stands in the first place of the first row, for all rows.
-type literalRows struct {
-	sql.Expression
-	list tuples.List
-}
-
-// WithResolvedChildren implements ast.Injectable.
-func (l *literalRows) WithResolvedChildren(context.Context, []any) (any, error) { return l, nil }
 
 func (ins *insert) fromValues(values *plan.Values) source {
 	rows := values.ExpressionTuples

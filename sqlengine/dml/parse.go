@@ -1,0 +1,102 @@
+package dml
+
+import (
+	"context"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/planbuilder"
+	"github.com/dolthub/go-mysql-server/sql/types"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"hsql/sqlengine/dml/tuples"
+)
+
+// proposedTable is the binder's name for the table of VALUES(column).
+const proposedTable = planbuilder.OnDupValuesPrefix
+
+// Parse parses the first statement of query with parse, which also says where it ends. If that is an
+// INSERT or REPLACE of many literal rows, the parser and the binder get to see only one row, and
+// the others travel inside it.
+func Parse(query string, parse func(query string) (ast.Statement, int, error)) (ast.Statement, int, error) {
+	const worthwhile = 256
+	if len(query) >= worthwhile {
+		if list, ok := tuples.Find(query); ok {
+			return parseAround(list, query, parse)
+		}
+	}
+	statement, end, err := parse(query)
+	if insert, ok := statement.(*ast.Insert); ok {
+		if _, selects := insert.Rows.(ast.SelectStatement); selects {
+			for _, assignment := range insert.OnDup {
+				assignment.Expr = withProposedColumns(assignment.Expr, insert.Table)
+			}
+		}
+	}
+	return statement, end, err
+}
+
+func parseAround(list tuples.List, query string, parse func(string) (ast.Statement, int, error)) (ast.Statement, int, error) {
+	row := make([]byte, 0, 2*list.Width+1)
+	for range list.Width {
+		row = append(row, ",0"...)
+	}
+	row[0] = '('
+	statement, end, err := parse(query[:list.Start] + string(row) + ")" + query[list.End:])
+	if insert, ok := statement.(*ast.Insert); ok && err == nil {
+		if values, ok := insert.Rows.(*ast.AliasedValues); ok && len(values.Values) == 1 {
+			values.Values[0][0] = ast.InjectedExpr{Auth: ast.AuthInformation{AuthType: ast.AuthType_IGNORE}, Expression: &literalRows{expression.NewLiteral(nil, types.Null), list}}
+			return insert, end + list.End - list.Start - len(row) - 1, nil
+		}
+	}
+	return parse(query) // for a message with the right position
+}
+
+// literalRows stands in the first place of the first row, for all rows.
+type literalRows struct {
+	sql.Expression
+	list tuples.List
+}
+
+// WithResolvedChildren implements ast.Injectable.
+func (l *literalRows) WithResolvedChildren(context.Context, []any) (any, error) { return l, nil }
+
+func inject(e ast.Injectable, children ...ast.Expr) ast.Expr {
+	return ast.InjectedExpr{Expression: e, Children: children, Auth: ast.AuthInformation{AuthType: ast.AuthType_IGNORE}}
+}
+
+// withProposedColumns binds VALUES(column) in e, which the binder cannot do after a SELECT.
+func withProposedColumns(e ast.Expr, table ast.TableName) ast.Expr {
+	var calls []*ast.ValuesFuncExpr
+	var injected []ast.InjectedExpr                     // ReplaceExpr does not look into these
+	_ = ast.Walk(func(node ast.SQLNode) (bool, error) { // the visitor has no errors
+		switch node := node.(type) {
+		case *ast.ValuesFuncExpr:
+			calls = append(calls, node)
+		case ast.InjectedExpr:
+			injected = append(injected, node)
+		}
+		return true, nil
+	}, e)
+	for _, call := range calls {
+		column := inject(proposedColumn{}, &ast.ColName{Qualifier: table, Name: call.Name.Name})
+		e = ast.ReplaceExpr(e, call, column)
+		for _, parent := range injected {
+			for i, child := range parent.Children {
+				parent.Children[i] = ast.ReplaceExpr(child, call, column)
+			}
+		}
+	}
+	return e
+}
+
+// proposedColumn moves a column of the target to proposedTable.
+type proposedColumn struct{}
+
+// WithResolvedChildren implements ast.Injectable.
+func (proposedColumn) WithResolvedChildren(_ context.Context, children []any) (any, error) {
+	if field, ok := children[0].(*expression.GetField); ok {
+		return field.WithTable(proposedTable), nil
+	}
+	return children[0], nil
+}
