@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"hsql/store"
@@ -48,8 +49,8 @@ func compileFilter(f store.Filter) (filter, traits, error) {
 		return allOf(members), sorts, err
 	case store.Any:
 		members, sorts, err := compileMembers(f)
-		if err == nil && len(f) > 1 && sorts&dropsCells != 0 && sorts&(testsKeys|testsValues) != 0 {
-			err = fmt.Errorf("the filter %s mixes filters of rows and of cells", f)
+		if err == nil && len(f) > 1 && bits.OnesCount8(uint8(sorts&(testsKeys|testsValues|dropsCells))) > 1 {
+			err = fmt.Errorf("the filter %s mixes filters of keys, of values or of cells", f)
 		}
 		return anyOf(members), sorts, err
 	case store.ColumnValue:

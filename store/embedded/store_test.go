@@ -140,7 +140,8 @@ func TestForbiddenRequestsAreRefused(t *testing.T) {
 	for want, filter := range map[string]store.Filter{
 		"does not know the filter embedded.unknownFilter": store.All{unknownFilter{}},
 		"list of filters is empty":                        store.Any{},
-		"mixes filters of rows and of cells":              store.Any{absent, store.QualifierIs("a")},
+		"or of cells":                                     store.Any{absent, store.QualifierIs("a")},
+		"mixes filters of keys":                           store.Any{absent, store.RowRanges{span("a", "b")}},
 		"first cell hides the others":                     store.All{absent, store.FirstCell{}},
 		"unknown comparison":                              store.ColumnValue{Op: "=="},
 		`["b", "d") is empty, out of order or overlaps`:   store.RowRanges{span("a", "c"), span("b", "d")},
