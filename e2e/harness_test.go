@@ -170,16 +170,31 @@ func (c *client) want(statement string, lines ...string) {
 	}
 }
 
+// try runs a statement to its last row, and returns only its error.
+func (c *client) try(statement string) error {
+	_, err := c.runner(c.fill(statement))
+	return err
+}
+
 // fails demands an error with that number, whose message holds all the phrases.
 func (c *client) fails(statement string, number uint16, phrases ...string) {
 	c.t.Helper()
-	rows, err := c.QueryContext(context.Background(), c.fill(statement))
-	if err == nil {
-		for rows.Next() { //nolint:revive // only the error at the end matters
-		}
-		err = errors.Join(rows.Err(), rows.Close())
+	wantError(c.t, statement, c.try(statement), number, phrases...)
+}
+
+// explain returns a statement's plan as one text.
+func (c *client) explain(statement string) string {
+	c.t.Helper()
+	rows, err := c.QueryContext(context.Background(), "EXPLAIN "+c.fill(statement))
+	if err != nil {
+		c.t.Fatalf("EXPLAIN %.300s: %v", statement, err)
 	}
-	wantError(c.t, statement, err, number, phrases...)
+	defer rows.Close()
+	var plan, line string
+	for rows.Next() && rows.Scan(&line) == nil {
+		plan += line + "\n"
+	}
+	return plan
 }
 
 func wantError(t testing.TB, what string, err error, number uint16, phrases ...string) {

@@ -36,8 +36,9 @@ func TestBadBytesLateInAResultAreNamed(t *testing.T) {
 		c.exec("DROP MAPPING big", "CREATE MAPPING raw ON '{ns}:big' (k BIGINT KEY, g BLOB FROM 'f:g')",
 			"REPLACE INTO raw VALUES (19999, '42')", "DROP MAPPING raw",
 			"CREATE MAPPING big ON '{ns}:big' (k BIGINT KEY, g INT FROM 'f:g', pad TEXT FROM 'f:pad')")
-		c.fails("SELECT * FROM big ORDER BY k", 1105, "big", `"\x00\x00\x00\x00\x00\x00N\x1F"`, "column g", "4 bytes", "found 2")
+		c.fails("SELECT * FROM big ORDER BY k", 1105, "big", `"\x00\x00\x00\x00\x00\x00N\x1F"`, "column `g`", "4 bytes", "found 2")
 		c.want("SELECT COUNT(*) FROM big", "20000")
+		c.want("SELECT k AS id FROM big WHERE k > (SELECT 19998) ORDER BY id", "19999", "20000")
 	})
 }
 
@@ -47,7 +48,7 @@ func TestMissingTablesAndFamiliesAreNamed(t *testing.T) {
 		c := s.gateway(t).root(t)
 		c.exec("CREATE MAPPING m ON '{ns}:m' (k INT KEY, v INT FROM 'f:v') WITH (create_table = true)")
 		c.fails("CREATE MAPPING n ON '{ns}:absent' (k INT KEY, v INT FROM 'f:v')", 1146, "no such HBase table", ":absent")
-		c.fails("CREATE MAPPING n ON '{ns}:m' (k INT KEY, v INT FROM 'g:v')", 1105, "no such column family", "'g'", "'f'")
+		c.fails("CREATE MAPPING n ON '{ns}:m' (k INT KEY, v INT FROM 'g:v')", 1054, "no such column family", `"g"`, `"f"`)
 		c.fails("CREATE MAPPING n ON '{ns}:m' (\n  k INT KEY,\n  v INT FROM f:v)", 1064, "line 3, column 14", "'")
 		if err := s.store.DeleteTable(t.Context(), must(store.ParseTableName(c.fill("{ns}:m")))); err != nil {
 			t.Fatal(err)

@@ -218,11 +218,10 @@ func TestExplainSaysWhatIsReadAndWhatItCost(t *testing.T) {
 	s := embeddedSite(t)
 	c := s.gateway(t).root(t)
 	mapFixtures(t, s, c, true)
-	explain := func(query string) string { return strings.Join(c.rows("EXPLAIN "+query), "\n") }
-	wantPhrases(t, explain("SELECT * FROM nums WHERE k BETWEEN -1 AND 2"), "2 key ranges", "-1", ":nums")
-	wantPhrases(t, explain("SELECT id FROM parts WHERE color = 'red' AND CHAR_LENGTH(note) = 2"), "FULL SCAN", `"a:color" = "red"`, "char_length")
-	wantPhrases(t, explain("DELETE FROM parts WHERE qty > 0"), "Write", "FULL SCAN")
-	wantPhrases(t, explain("ANALYZE SELECT * FROM nums WHERE k IN (0, 2, 5)"), "rows=2 fetched=2", "rpcs=1", "Total time")
+	wantPhrases(t, c.explain("SELECT * FROM nums WHERE k BETWEEN -1 AND 2"), "2 key ranges", "-1", ":nums")
+	wantPhrases(t, c.explain("SELECT id FROM parts WHERE color = 'red' AND CHAR_LENGTH(note) = 2"), "FULL SCAN", `"a:color" = "red"`, "char_length")
+	wantPhrases(t, c.explain("DELETE FROM parts WHERE qty > 0"), "Write", "FULL SCAN")
+	wantPhrases(t, c.explain("ANALYZE SELECT * FROM nums WHERE k IN (0, 2, 5)"), "rows=2 fetched=2", "rpcs=1", "Total time")
 	c.want("SELECT COUNT(*) FROM parts", "5")
 }
 

@@ -95,9 +95,9 @@ func TestAnOrdinaryAccountHasOnlyItsGrants(t *testing.T) {
 		"CREATE USER friend IDENTIFIED BY 'x'", "GRANT ALL ON *.* TO reader", "ALTER USER root IDENTIFIED BY 'x'",
 		"SET GLOBAL sql_mode = ''", "SET @@global.max_connections = 1", "SET @a = 1, GLOBAL local_infile = 0",
 	} {
-		got := reader.rows(statement)
-		if len(got) != 1 || !slices.Contains([]string{"ERROR 1044", "ERROR 1142", "ERROR 1227"}, got[0]) {
-			t.Errorf("%s: got %q, want access denied", statement, got)
+		err := reader.try(statement)
+		if failure, ok := errors.AsType[*mysql.MySQLError](err); !ok || !slices.Contains([]uint16{1044, 1142, 1227}, failure.Number) {
+			t.Errorf("%s: got %v, want access denied", statement, err)
 		}
 	}
 	if listed := strings.Join(reader.rows("SHOW MAPPINGS"), "\n"); strings.Contains(listed, "closed") {
@@ -119,7 +119,7 @@ func TestNoMappingReachesTheCatalogOrHBasesOwnTables(t *testing.T) {
 			"CREATE MAPPING m ON '" + table + "' (k VARBINARY(99) KEY, v LONGBLOB FROM VALUE) WITH (scope = 'row')",
 			"SELECT * FROM hbase_cells('" + table + "')",
 		} {
-			_, err := root.ExecContext(t.Context(), root.fill(statement))
+			err := root.try(statement)
 			if err == nil || !strings.Contains(err.Error(), root.fill(table)) {
 				t.Errorf("%s: got %v, want a refusal that names the table", statement, err)
 			}
@@ -138,7 +138,7 @@ func TestABugSendsNoStackAndKeepsTheConnection(t *testing.T) {
 	root := embeddedSite(t).gateway(t, func(c *sqlengine.Config) { c.Store, c.Log = panicking{c.Store}, slog.New(slog.DiscardHandler) }).root(t)
 	root.exec("CREATE MAPPING m ON 'm' (k INT KEY, v INT FROM 'f:v') WITH (create_table = true, regions = 4)")
 	for _, statement := range []string{"SELECT * FROM m WHERE k = 1", "SELECT SUM(v) FROM m", "SELECT * FROM m", "DELETE FROM m WHERE v = 1"} {
-		_, err := root.ExecContext(t.Context(), statement)
+		err := root.try(statement)
 		failure, ok := errors.AsType[*mysql.MySQLError](err)
 		if !ok || strings.Contains(failure.Message, ".go") || strings.Contains(failure.Message, "goroutine") {
 			t.Errorf("%s: got %v, want an error without a stack", statement, err)
@@ -159,7 +159,8 @@ func TestGatewaysShareMappingsAndAccounts(t *testing.T) {
 		})
 		reader.want("SELECT v FROM open", "public")
 		root.exec("DROP MAPPING open")
-		eventually(t, "the mapping is gone there", func() bool { return reader.rows("SELECT v FROM open")[0] == "ERROR 1146" })
+		eventually(t, "the mapping is gone there", func() bool { return reader.try("SELECT v FROM open") != nil })
+		reader.fails("SELECT v FROM open", 1146)
 		root.want("SELECT value FROM hbase_cells('{ns}:open')", "public")
 	})
 }

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"github.com/dolthub/go-mysql-server/sql"
-	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 
 	"hsql/pushdown"
@@ -39,10 +38,7 @@ func pushExtremes(ctx *sql.Context, group *plan.GroupBy) (sql.Node, error) {
 
 // extreme returns the order whose first row answers e, if e is MIN or MAX of a column.
 func (s *Scan) extreme(e sql.Expression) (pushdown.Order, bool) {
-	if alias, ok := e.(*expression.Alias); ok {
-		e = alias.Child
-	}
-	call, ok := e.(*aggregate.Call)
+	call, ok := unaliased(e).(*aggregate.Call)
 	if !ok || len(call.Args) != 1 {
 		return pushdown.Order{}, false
 	}

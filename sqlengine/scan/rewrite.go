@@ -18,7 +18,11 @@ import (
 
 // Rewrite replaces the mapped tables of an analysed plan by scans. The plan then runs once.
 func (s *Source) Rewrite(ctx *sql.Context, root sql.Node) (sql.Node, error) {
-	return rewriter{source: s}.tree(ctx, root)
+	root, err := rewriter{source: s}.tree(ctx, root)
+	if err == nil {
+		prune(ctx, root)
+	}
+	return root, err
 }
 
 type rewriter struct {
@@ -29,6 +33,9 @@ type rewriter struct {
 
 // tree rewrites from the leaves up, so that a node finds the scans below it in place.
 func (r rewriter) tree(ctx *sql.Context, node sql.Node) (sql.Node, error) {
+	if plan.IsShowNode(node) { // describes its table without reading it
+		return node, nil
+	}
 	switch n := node.(type) {
 	case *plan.RecursiveCte:
 		r.repeated = true
@@ -88,11 +95,11 @@ func (r rewriter) node(ctx *sql.Context, node sql.Node) (sql.Node, error) {
 	case *plan.Filter:
 		return pushFilter(ctx, n), nil
 	case *plan.Sort:
-		if pushOrder(n.Child, n.SortConditions) {
+		if r.pushOrder(n.Child, n.SortConditions) {
 			return n.Child, nil
 		}
 	case *plan.TopN:
-		if pushOrder(n.Child, n.SortConditions) {
+		if r.pushOrder(n.Child, n.SortConditions) {
 			return pushLimit(ctx, plan.NewLimit(n.Limit, n.Child).WithCalcFoundRows(n.CalcFoundRows)), nil
 		}
 	case *plan.Limit:
@@ -147,7 +154,7 @@ func pushFilter(ctx *sql.Context, filter *plan.Filter) sql.Node {
 }
 
 // pushOrder reports whether the scan below node now gives its rows in that order.
-func pushOrder(node sql.Node, conditions sql.SortConditions) bool {
+func (r rewriter) pushOrder(node sql.Node, conditions sql.SortConditions) bool {
 	keys := make([]sql.Expression, len(conditions))
 	for i, c := range conditions {
 		keys[i] = c.Expr
@@ -157,14 +164,18 @@ func pushOrder(node sql.Node, conditions sql.SortConditions) bool {
 		case *plan.Filter:
 			node = n.Child
 		case *plan.Project:
-			for i := range keys {
-				keys[i] = beforeProject(n, keys[i])
+			for i, key := range keys {
+				field := fieldOf(key)
+				if field == nil || r.repeated { // there, an outer row shifts the field's index
+					return false
+				}
+				keys[i] = n.Projections[field.Index()]
 			}
 			node = n.Child
 		case *Scan:
 			order := make([]pushdown.Order, len(keys))
 			for i, key := range keys {
-				column, t := n.translator().column(key)
+				column, t := n.translator().column(unaliased(key))
 				if t == nil {
 					return false
 				}
@@ -175,22 +186,6 @@ func pushOrder(node sql.Node, conditions sql.SortConditions) bool {
 			return false
 		}
 	}
-}
-
-// beforeProject returns the column of a projection's input that its output e is, or nil.
-func beforeProject(project *plan.Project, e sql.Expression) sql.Expression {
-	wanted := fieldOf(e)
-	if wanted == nil {
-		return nil
-	}
-	for _, projection := range project.Projections {
-		if named, ok := projection.(sql.IdExpression); ok && named.Id() == wanted.Id() {
-			if field := fieldOf(projection); field != nil {
-				return field
-			}
-		}
-	}
-	return nil
 }
 
 func (s *Scan) takeOrder(order []pushdown.Order) bool {

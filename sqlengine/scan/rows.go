@@ -56,7 +56,7 @@ func (b *batches) next() (*value.Batch, error) {
 		localize(batch, b.zone)
 	}
 	if watch := b.scan.source.Watch; watch != nil {
-		return batch, watch(b.scan.layout(), &batch.Columns[len(b.scan.Columns)])
+		return batch, watch(b.scan.layout(), &batch.Columns[len(b.scan.query.Columns)-1])
 	}
 	return batch, nil
 }
@@ -90,8 +90,10 @@ func (it *rowIter) Next(*sql.Context) (sql.Row, error) {
 	}
 	row := make(sql.Row, len(it.scan.Columns))
 	for i := range row {
-		column := &it.batch.Columns[i]
-		row[i] = convert.GoValue(column.Type, column.At(it.at))
+		if slot := it.scan.slot(i); slot >= 0 {
+			column := &it.batch.Columns[slot]
+			row[i] = convert.GoValue(column.Type, column.At(it.at))
+		}
 	}
 	it.at++
 	return row, nil

@@ -26,6 +26,7 @@ type Scan struct {
 	firstID sql.ColumnId
 
 	query pushdown.Query
+	slots []int // nil if all columns are read
 	// outer are comparisons with the row of an enclosing query. A filter above checks them too.
 	outer []link
 	// joined is the keys that a join above has found to be the only ones that it needs.
@@ -127,7 +128,7 @@ func (s *Scan) String() string {
 
 func (s *Scan) explain() []string {
 	if w := s.work; w != nil && w.last != nil {
-		return append(w.last.Explain(), fmt.Sprintf("actual    rows=%d fetched=%d bytes=%d rpcs=%d time=%s loops=%d",
+		return append(w.last.Explain(), fmt.Sprintf("actual: rows=%d fetched=%d bytes=%d rpcs=%d time=%s loops=%d",
 			w.rows, w.Rows.Load(), w.Bytes.Load(), w.RPCs.Load(), w.waited.Round(time.Microsecond), w.runs))
 	}
 	read, err := s.plan()
@@ -136,7 +137,7 @@ func (s *Scan) explain() []string {
 	}
 	lines := read.Explain()
 	for _, l := range s.outer {
-		lines = append(lines, fmt.Sprintf("narrowed  for each outer row by %s %s %s", l.column, l.op, l.other))
+		lines = append(lines, fmt.Sprintf("narrowed for each outer row by %s %s %s", l.column, l.op, l.other))
 	}
 	return lines
 }

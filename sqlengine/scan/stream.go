@@ -29,6 +29,9 @@ func OpenStream(ctx *sql.Context, root sql.Node) (*Stream, error) {
 	for node := root; ; node = node.Children()[0] {
 		switch n := node.(type) {
 		case *Scan:
+			for i, at := range stream.Columns {
+				stream.Columns[i] = n.slot(at)
+			}
 			var err error
 			stream.batches, err = n.open(ctx, nil)
 			return stream, err
@@ -58,12 +61,16 @@ func OpenStream(ctx *sql.Context, root sql.Node) (*Stream, error) {
 	}
 }
 
+func unaliased(e sql.Expression) sql.Expression {
+	if alias, ok := e.(*expression.Alias); ok {
+		return alias.Child
+	}
+	return e
+}
+
 // fieldOf returns the column that e is or renames, or nil.
 func fieldOf(e sql.Expression) *expression.GetField {
-	if alias, ok := e.(*expression.Alias); ok {
-		e = alias.Child
-	}
-	field, _ := e.(*expression.GetField)
+	field, _ := unaliased(e).(*expression.GetField)
 	return field
 }
 

@@ -140,10 +140,15 @@ func (d *database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDef
 	return viewDefinition(view), true, nil
 }
 
-func (d *database) AllViews(*sql.Context) ([]sql.ViewDefinition, error) {
+// AllViews leaves out those on which the account has no privilege, as the engine does for tables only.
+func (d *database) AllViews(ctx *sql.Context) ([]sql.ViewDefinition, error) {
 	var all []sql.ViewDefinition
+	held, _ := ctx.GetPrivilegeSet()
+	onDatabase := held.Database(d.Name())
 	for _, view := range d.stored.Views() {
-		all = append(all, viewDefinition(view))
+		if view.Err == nil && (held.Count() > 0 || onDatabase.Count() > 0 || onDatabase.Table(view.Name).HasPrivileges()) {
+			all = append(all, viewDefinition(view))
+		}
 	}
 	return all, nil
 }
