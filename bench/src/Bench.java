@@ -56,7 +56,7 @@ final class Bench {
     } catch (Exception failure) {
       failed = true;
       Report.failure(title);
-      System.err.println(title + ": " + failure);
+      System.err.println(title + ": " + failure + "\nThe gateway's log:\n" + systems.gateway.log());
       systems.restartGateway();
     }
   }

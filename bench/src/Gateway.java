@@ -50,11 +50,16 @@ final class Gateway {
         return;
       } catch (SQLException notYet) {
         if (!process.isAlive() || Instant.now().isAfter(deadline)) {
-          throw new IOException("cannot connect to hsql: " + notYet + "\n" + Files.readString(log), notYet);
+          throw new IOException("cannot connect to hsql: " + notYet + "\n" + log(), notYet);
         }
         Thread.sleep(50);
       }
     }
+  }
+
+  /** What the current process has printed. */
+  String log() throws IOException {
+    return Files.readString(log);
   }
 
   private void stop() {

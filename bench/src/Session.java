@@ -95,4 +95,9 @@ final class Session implements AutoCloseable {
   public void close() throws SQLException {
     connection.close();
   }
+
+  /** Closes without a word to the server, which may have failed. */
+  void abort() throws SQLException {
+    connection.abort(Runnable::run);
+  }
 }

@@ -33,7 +33,7 @@ final class Systems {
   void restartGateway() throws Exception {
     for (Contender contender : Contender.values()) {
       if (!contender.isPhoenix() && sessions.containsKey(contender)) {
-        sessions.remove(contender).close();
+        sessions.remove(contender).abort();
       }
     }
     gateway.restart();
