@@ -15,7 +15,8 @@ final class Gateway {
   private final Path log;
   private final String password;
   private final int port;
-  private volatile Process process;
+  private Process process;
+  private boolean exiting;
 
   Gateway(String binary, Path cluster, String quorum) throws IOException {
     this.binary = binary;
@@ -25,7 +26,7 @@ final class Gateway {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::exit));
   }
 
   /** The account lives in HBase, so its password has to last as long as the cluster. */
@@ -38,7 +39,10 @@ final class Gateway {
   }
 
   /** Starts a new process, which has nothing cached, and returns once it takes connections. */
-  void restart() throws IOException, InterruptedException {
+  synchronized void restart() throws IOException, InterruptedException {
+    if (exiting) {
+      throw new InterruptedException("the benchmark was interrupted");
+    }
     stop();
     ProcessBuilder serve = new ProcessBuilder(binary, "serve", "--hbase", quorum, "--listen", "127.0.0.1:" + port);
     serve.environment().put("HSQL_ROOT_PASSWORD", password);
@@ -60,6 +64,11 @@ final class Gateway {
   /** What the current process has printed. */
   String log() throws IOException {
     return Files.readString(log);
+  }
+
+  private synchronized void exit() {
+    exiting = true;
+    stop();
   }
 
   private void stop() {
