@@ -60,6 +60,14 @@ func (s *Shape) undated(n *NewRow) bool { return s.Versioned && n.Version == sto
 // Collides reports whether n cannot be inserted because old, the row at its address, exists.
 func (s *Shape) Collides(n *NewRow, old *Row) bool { return old.Exists() && !s.undated(n) }
 
+// CheckVisible returns a HiddenError if n is older than all versions that the mapping shows.
+func (s *Shape) CheckVisible(n *NewRow, old *Row) error {
+	if shown := s.Mapping.Options.Versions; s.Versioned && len(old.versions) >= shown && old.versions[shown-1].Timestamp > n.Version {
+		return &HiddenError{n.Key, n.Edits[0], old.versions[shown-1]}
+	}
+	return nil
+}
+
 // Insert returns the draft that writes n unless another writer takes its address first.
 func (s *Shape) Insert(n *NewRow, old *Row, now int64) Draft {
 	d := Draft{Key: n.Key, Edits: n.Edits}
@@ -71,7 +79,9 @@ func (s *Shape) Insert(n *NewRow, old *Row, now int64) Draft {
 	case s.undated(n):
 		// The date is part of the row's identity, so it has to be known before the row is sent.
 		put := d.Edits[0]
-		put.Timestamp = max(now, old.newest+1)
+		if put.Timestamp = now; len(old.versions) > 0 {
+			put.Timestamp = max(now, old.versions[0].Timestamp+1)
+		}
 		d.Edits = []store.Edit{put}
 		d.Expects = []Expectation{{Kind: CellAbsent, Column: n.Cell, Version: put.Timestamp}}
 	case s.PerCell:

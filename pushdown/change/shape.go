@@ -134,8 +134,8 @@ type Row struct {
 	Address
 	// Cells is empty if there is no such row.
 	Cells Cells
-	// newest is the timestamp of the column's newest version in a Versioned mapping.
-	newest int64
+	// versions are all cells of the column, in a per-cell mapping.
+	versions Cells
 	// foreign is some cell of the HBase row that lies outside of the scope.
 	foreign *store.Cell
 }
@@ -157,7 +157,7 @@ func (s *Shape) RowAt(at Address, stored Cells, pending *Draft, now int64) Row {
 	}
 	outside := func(c store.Cell) bool { return !inScope(s.Scope, string(c.Family)) }
 	if s.PerCell && len(r.Cells) > 0 {
-		r.newest = r.Cells[0].Timestamp
+		r.versions = r.Cells
 		if c := r.Cells.Find(at.Cell, at.Version); c != nil {
 			r.Cells = Cells{*c}
 		} else {

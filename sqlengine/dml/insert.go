@@ -118,7 +118,10 @@ func (ins *insert) write(s *write.Statement, from source) (counts write.Result, 
 	if ins.sequence != nil || ins.returning != nil || ins.keepSelected {
 		s.Done = ins.done
 	}
-	return ins.run(s)
+	if counts, err = ins.run(s); err != nil && ins.sequence != nil {
+		_ = ins.sequence.catchUp() // for the rows that were written; err is what matters
+	}
+	return counts, err
 }
 
 func (ins *insert) nextItem(from source) (write.Item, error) {

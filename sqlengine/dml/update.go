@@ -1,6 +1,7 @@
 package dml
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,6 +80,8 @@ type edit struct {
 
 	set      *assignments
 	setReads []int
+
+	candidates candidates
 	// judged means that the source has checked WHERE on the values in each item's row.
 	judged bool
 	// slipped means that a chosen row no longer matched when it was to be written.
@@ -267,11 +270,14 @@ func (e *edit) write(verb write.Verb) (write.Result, error) {
 	if e.set != nil {
 		s.Assigns = e.set.columns
 	}
-	closeSource, err := e.choose(s)
-	if err != nil {
+	defer func() {
+		if e.candidates.close != nil {
+			e.candidates.close()
+		}
+	}()
+	if err := e.choose(s); err != nil {
 		return write.Result{}, err
 	}
-	defer closeSource()
 	if e.set != nil || !e.judged || slices.ContainsFunc(s.Reads, e.canChange) {
 		s.Revise = e.reviser(s.Reads)
 	}
@@ -281,19 +287,24 @@ func (e *edit) write(verb write.Verb) (write.Result, error) {
 	}
 	s.Done = func(item write.Item, row value.Row, effect write.Effect) error {
 		e.slipped = e.slipped || effect == write.Missed || effect == write.Skipped
-		if len(e.lifted) > 0 {
-			delete(e.kept.rows, item.Row[len(e.columns)].Word)
-		}
+		e.forget(item)
 		if sequence != nil && effect == write.Updated {
 			sequence.note(row[sequence.column])
 		}
 		return nil
 	}
 	counts, err := e.run(s)
-	if err == nil && sequence != nil {
-		err = sequence.catchUp()
+	if sequence != nil {
+		err = cmp.Or(err, sequence.catchUp())
 	}
 	return counts, err
+}
+
+// forget drops the lifted values of an item.
+func (e *edit) forget(item write.Item) {
+	if len(e.lifted) > 0 {
+		delete(e.kept.rows, item.Row[len(e.columns)].Word)
+	}
 }
 
 // canChange reports whether a column can get another value in a row that stays where it is.

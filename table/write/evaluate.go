@@ -60,6 +60,9 @@ func (o *op) evaluate(now int64, alone bool) error {
 	case r.Verb == Replace:
 		next, o.effect = r.shape.Replace(&o.new, &old, now), Inserted
 	case r.Verb == Insert && !r.shape.Collides(&o.new, &old):
+		if err := r.shape.CheckVisible(&o.new, &old); err != nil {
+			return err
+		}
 		next, o.effect = r.shape.Insert(&o.new, &old, now), Inserted
 	case r.Verb == Insert && r.Revise == nil:
 		return o.duplicate(o.item.Row)

@@ -22,7 +22,7 @@ const (
 	// and its acknowledgement for markerHold. Another gateway's marker may not be acknowledged yet,
 	// so whoever finds a cell absent lets markerSettle pass before putting one there.
 	markerHold   = 2 * time.Millisecond
-	markerSettle = 1100 * time.Microsecond
+	markerSettle = time.Millisecond
 
 	// maxAhead is how long a delete waits for the clock to reach a cell's timestamp.
 	maxAhead = 5 * time.Second

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"hsql/mapping/layout"
+	"hsql/pushdown/change"
 	"hsql/store"
 	"hsql/table/write"
 	"hsql/value"
@@ -180,6 +181,8 @@ func TestShapes(t *testing.T) {
 			if rows := m.rows(); len(rows) != 3 {
 				t.Errorf("two undated inserts left %q, want three versions", rows)
 			}
+			_, err = m.do(write.Insert, row{"k", "q", 1, 9})
+			_ = wantError[*change.HiddenError](t, err)
 		},
 	})
 }
