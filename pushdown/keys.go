@@ -2,11 +2,15 @@ package pushdown
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"hsql/store"
 	"hsql/value"
 )
+
+// longestKey is HBase's own limit, which is above what hsql writes.
+const longestKey = math.MaxInt16
 
 // planRows chooses the keys to get or the spans to scan, and their order.
 func (p *planner) planRows() {
@@ -70,7 +74,7 @@ func (p *planner) planGets(grids []grid, row value.Row) {
 	var values []value.Value
 	for i := range grids {
 		for start := range p.starts(&grids[i], row) {
-			if start.end > 0 && start.end <= store.MaxKeyBytes {
+			if start.end > 0 && start.end <= longestKey {
 				entries = append(entries, entry{start.bytes[:start.end], len(values)})
 				values = appendOrderValues(values, p.Order, row)
 			}

@@ -209,3 +209,25 @@ func TestWideRowComesInPieces(t *testing.T) {
 		}
 	})
 }
+
+func TestBoundsLongerThanAnyKey(t *testing.T) {
+	onBothStores(t, func(t *testing.T, s store.Store) {
+		l := mappingtest.Layout(t, uniqueName(), "(k VARBINARY(60000) KEY) WITH (families = 'd')")
+		createTable(t, s, l, [][]byte{[]byte("b")}, store.Family{Name: "d"})
+		for _, key := range []string{"a", "b", "c"} {
+			write(t, s, l, store.Mutation{Key: []byte(key), Edits: []store.Edit{put("d", "q", "")}})
+		}
+		for query, want := range map[string]string{
+			"k WHERE k = ?":                             "",
+			"k WHERE k > ?":                             "'c'",
+			"k WHERE k <= ? ORDER BY k DESC":            "'b' 'a'",
+			"k WHERE k <> ? ORDER BY k":                 "'a' 'b' 'c'",
+			"k WHERE k = 'a' OR k >= ? ORDER BY k DESC": "'c' 'a'",
+		} {
+			q := mappingtest.Query(t, l, strings.ReplaceAll(query, "?", "'"+strings.Repeat("b", 40_000)+"'"))
+			if got, err := readAll(t.Context(), s, mustPlan(t, l, q)); strings.Join(got, " ") != want || err != nil {
+				t.Errorf("%s: got %v, %.300v; want %s", query, got, err, want)
+			}
+		}
+	})
+}

@@ -6,6 +6,7 @@
 package formula
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -74,7 +75,7 @@ func Compile(text string, result *value.Type, scope Scope) (*Formula, error) {
 	case !result.Kind.IsInteger() && !result.Kind.IsText() && !result.Kind.IsBinary():
 		return nil, fmt.Errorf("a computed key part is an integer or a string, not %s", result)
 	case len(p.inputs) == 0:
-		return nil, fmt.Errorf("the formula reads no key part; write a constant as key_prefix")
+		return nil, errors.New("the formula reads no key part; write a constant as key_prefix")
 	}
 	slices.Sort(p.inputs)
 	f := &Formula{root: root, result: result, inputs: slices.Compact(p.inputs)}

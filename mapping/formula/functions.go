@@ -32,13 +32,24 @@ func (f function) accepts(args []*node) bool {
 		return false
 	}
 	for i, arg := range args {
-		isInteger := arg.typ.Kind.IsInteger()
-		isConstant := isInteger && len(arg.domain) == 1
-		if !map[byte]bool{
-			'x': true, 'i': isInteger, 'n': isConstant, 'p': isConstant && arg.constant() > 0, 'c': arg.input != nil,
-		}[f.signature[i]] {
+		if !arg.is(f.signature[i]) {
 			return false
 		}
+	}
+	return true
+}
+
+// is reports whether n fits a letter of a signature.
+func (n *node) is(letter byte) bool {
+	switch letter {
+	case 'i':
+		return n.typ.Kind.IsInteger()
+	case 'n':
+		return n.is('i') && len(n.domain) == 1
+	case 'p':
+		return n.is('n') && n.constant() > 0
+	case 'c':
+		return n.input != nil
 	}
 	return true
 }

@@ -86,16 +86,20 @@ func (l *Layout) NewDecoder(columns []int) *Decoder {
 	}
 	d.keys = take(func(column int) bool { return l.Mapping.Columns[column].Source.Kind == mapping.FromKey })
 	d.names = take(func(column int) bool { return column == l.Family || column == l.Qualifier || column == l.Timestamp })
-	d.cells = make([]reader, 0, min(len(l.sites), len(columns)))
-	for i := range l.sites {
-		s := &l.sites[i]
-		switch r := (reader{site: s, outputs: take(func(column int) bool { return slices.Contains(s.columns, column) })}); {
-		case len(r.outputs) == 0:
-		case s.isPrefix:
+	stored := take(func(column int) bool { return l.siteOf[column] >= 0 })
+	slices.SortFunc(stored, func(a, b output) int { return l.siteOf[a.column] - l.siteOf[b.column] })
+	d.cells = make([]reader, 0, len(stored))
+	for len(stored) > 0 {
+		at, n := l.siteOf[stored[0].column], 1
+		for n < len(stored) && l.siteOf[stored[n].column] == at {
+			n++
+		}
+		if r := (reader{site: &l.sites[at], outputs: stored[:n]}); r.isPrefix {
 			d.prefixes = append(d.prefixes, r)
-		default:
+		} else {
 			d.cells = append(d.cells, r)
 		}
+		stored = stored[n:]
 	}
 	for position, column := range columns {
 		if column == RawCells {

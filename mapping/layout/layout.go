@@ -47,7 +47,8 @@ type Layout struct {
 	members []codec.Codec // by column: the text form of a prefix column's members
 	// sites are the cells and prefixes that columns name, in the order of a row's cells. A
 	// per-cell mapping has one, for the value.
-	sites []site
+	sites  []site
+	siteOf []int // by column: its position in sites, or -1
 }
 
 // site is a cell, or all cells under a prefix, with the columns that read it.
@@ -74,6 +75,12 @@ func Compile(m *mapping.Mapping) (*Layout, error) {
 	slices.SortFunc(l.sites, func(a, b site) int {
 		return cmp.Or(strings.Compare(a.cell.Family, b.cell.Family), strings.Compare(a.cell.Qualifier, b.cell.Qualifier))
 	})
+	l.siteOf = slices.Repeat([]int{-1}, len(m.Columns))
+	for i, s := range l.sites {
+		for _, column := range s.columns {
+			l.siteOf[column] = i
+		}
+	}
 	return l, nil
 }
 
