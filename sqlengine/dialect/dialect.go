@@ -11,7 +11,6 @@
 package dialect
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -20,6 +19,7 @@ import (
 
 	"hsql/sqlengine/dialect/aggregate"
 	"hsql/sqlengine/dialect/operator"
+	"hsql/sqlengine/dialect/rules"
 	"hsql/sqlengine/dialect/syntax"
 )
 
@@ -39,29 +39,10 @@ var installFunctions = sync.OnceFunc(func() {
 	}
 })
 
-// droppedRules are the analyzer's rules that give wrong answers or that the dialect replaces.
-var droppedRules = []string{
-	"replaceAgg",                // loses the NULL row of MIN or MAX over no rows
-	"applyHashIn",               // Rewrite indexes lists itself
-	"validateGroupBy",           // validateGrouping calls it
-	"validateUnionSchemasMatch", // unifySetOperations does
-}
-
-// The numbers of the dialect's rules, beyond those of the engine's.
-const (
-	unifySetOperationsID analyzer.RuleId = 1<<12 + iota
-	validateGroupingID
-)
-
 // Install adds the dialect to an analyzer's builder, and returns that.
 func Install(b *analyzer.Builder) *analyzer.Builder {
 	installFunctions()
-	for _, rule := range slices.Concat(analyzer.OnceBeforeDefault, analyzer.DefaultRules, analyzer.OnceAfterDefault, analyzer.DefaultValidationRules) {
-		if slices.Contains(droppedRules, rule.Id.String()) {
-			b.RemoveOnceBeforeRule(rule.Id).RemoveDefaultRule(rule.Id).RemoveOnceAfterRule(rule.Id).RemoveValidationRule(rule.Id)
-		}
-	}
-	return b.AddPreAnalyzeRule(validateGroupingID, validateGrouping).AddPreAnalyzeRule(unifySetOperationsID, unifySetOperations)
+	return rules.Install(b)
 }
 
 // Build is for the engine's PriorityBuilder. It returns the rows of a node that the dialect runs, and nil

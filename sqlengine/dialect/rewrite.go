@@ -7,39 +7,13 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/transform"
 
 	"hsql/sqlengine/dialect/compare"
+	"hsql/sqlengine/dialect/rules"
 )
 
 // Rewrite replaces the engine's comparisons and join keys throughout an analyzed plan.
 func Rewrite(ctx *sql.Context, n sql.Node) (sql.Node, error) {
-	n, _, err := everyNode(ctx, n, rewriteNode)
+	n, _, err := rules.EveryNode(ctx, n, rewriteNode)
 	return n, err
-}
-
-// everyNode applies f from the bottom up, also within views, subqueries and the source of an INSERT.
-func everyNode(ctx *sql.Context, n sql.Node, f transform.NodeFunc) (sql.Node, transform.TreeIdentity, error) {
-	inSubquery := func(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
-		if subquery, ok := e.(*plan.Subquery); ok {
-			query, same, err := everyNode(ctx, subquery.Query, f)
-			return subquery.WithQuery(query), same, err
-		}
-		return e, transform.SameTree, nil
-	}
-	return transform.NodeWithOpaque(ctx, n, func(ctx *sql.Context, n sql.Node) (sql.Node, transform.TreeIdentity, error) {
-		sameSource := transform.SameTree
-		if insert, ok := n.(*plan.InsertInto); ok {
-			source, same, err := everyNode(ctx, insert.Source, f)
-			if err != nil {
-				return nil, same, err
-			}
-			n, sameSource = insert.WithSource(source), same
-		}
-		n, same, err := f(ctx, n)
-		if err != nil {
-			return nil, same, err
-		}
-		n, sameSubqueries, err := transform.OneNodeExpressions(ctx, n, inSubquery)
-		return n, same && sameSource && sameSubqueries, err
-	})
 }
 
 func rewriteNode(ctx *sql.Context, n sql.Node) (_ sql.Node, _ transform.TreeIdentity, err error) {

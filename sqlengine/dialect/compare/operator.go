@@ -120,7 +120,7 @@ func SameDomain(ctx *sql.Context, a, b sql.Expression) bool {
 	return err == nil && p.Domain == DomainOf(ctx, a) && p.Domain == DomainOf(ctx, b)
 }
 
-// JoinKeys returns two expressions whose bytes are equal exactly when left <=> right.
+// JoinKeys returns two expressions whose strings are equal exactly when left = right. NULL has no key.
 func JoinKeys(ctx *sql.Context, left, right sql.Expression) (leftKey, rightKey sql.Expression, err error) {
 	pairs, err := newPairs(ctx, elements(left), elements(right))
 	if err != nil {
@@ -131,8 +131,17 @@ func JoinKeys(ctx *sql.Context, left, right sql.Expression) (leftKey, rightKey s
 		for i := range keyer {
 			keyer[i].Domain = pairs[i].Domain
 		}
-		return expr.Body{Type: types.LongBlob, Eval: func(ctx *sql.Context, row sql.Row) (any, error) {
-			return keyer.Append(ctx, make([]byte, 0, 16), row)
+		return expr.Body{Type: types.LongText, Eval: func(ctx *sql.Context, row sql.Row) (any, error) {
+			var buf [64]byte
+			key := buf[:0]
+			for _, part := range keyer {
+				v, err := part.expr.Eval(ctx, row)
+				if v == nil || err != nil {
+					return nil, err
+				}
+				key = part.AppendKey(ctx, key, v, part.typ)
+			}
+			return string(key), nil
 		}}, nil
 	}}
 	var lefts, rights []sql.Expression

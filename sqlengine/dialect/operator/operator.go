@@ -16,6 +16,8 @@ func Build(ctx *sql.Context, b sql.NodeExecBuilder, n sql.Node, outer sql.Row) (
 	switch n := n.(type) {
 	case *plan.SetOp:
 		return setOperation(ctx, b, n, outer)
+	case *plan.HashLookup:
+		return lookUp(ctx, b, n, outer)
 	case *plan.GroupBy:
 		over = func(in sql.RowIter) sql.RowIter { return groupBy(ctx, n, in) }
 	case *plan.Window:

@@ -45,7 +45,7 @@ func condition(e ast.Expr, required bool) ast.Expr {
 // truthOf makes a translated expression true or false by MySQL's rule, under which 0.1 and '1x' are true.
 func truthOf(e ast.Expr) ast.Expr {
 	switch e.(type) {
-	case *ast.AndExpr, *ast.OrExpr, *ast.NotExpr, *ast.IsExpr, *ast.ExistsExpr:
+	case *ast.AndExpr, *ast.OrExpr, *ast.NotExpr, *ast.IsExpr:
 		return e
 	}
 	return inject(e, func(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
@@ -87,8 +87,10 @@ func comparison(e *ast.ComparisonExpr, at place) ast.Expr {
 			return compare.Quantified(ctx, compare.Op(operator), negated, isMark(right.Left, allMark), operands[0], operands[1])
 		}, scalarOf(e.Left), scalarOf(right.Right))
 	}
+	subquery, joinable := e.Right.(*ast.Subquery)
+	joinable = joinable && isPlain(subquery.Select) && selectsColumn(subquery.Select.(*ast.Select))
 	e = mapOperands(e, scalarOf).(*ast.ComparisonExpr)
-	at.required = at.required && !negated
+	at.required = at.required && !negated && joinable
 	operands := []ast.Expr{e.Left, e.Right}
 	if e.Escape != nil {
 		operands = append(operands, e.Escape)
@@ -111,15 +113,37 @@ func comparison(e *ast.ComparisonExpr, at place) ast.Expr {
 	}, operands...)
 }
 
-// exists hides an EXISTS from the analyzer unless its query is plain. In making a join of it, the analyzer
-// would drop a grouping or a LIMIT.
+// isPlain reports whether a subquery only filters tables. In making a join of another, the analyzer may
+// drop its grouping or LIMIT, or lose track of its columns.
+func isPlain(statement ast.SelectStatement) bool {
+	s, ok := statement.(*ast.Select)
+	return ok && s.With == nil && s.Limit == nil && s.Having == nil && len(s.GroupBy) == 0 && len(s.From) > 0 &&
+		!outputsContain(s, isAggregate) && !outputsContain(s, isWindowed) && (s.Where == nil || !contains(s.Where.Expr, isSubquery))
+}
+
+func selectsColumn(s *ast.Select) bool {
+	columns := arguments(s.SelectExprs)
+	return len(columns) == 1 && isColumn(columns[0])
+}
+
+// exists hides an EXISTS from the analyzer unless a join is both safe and a gain.
 func exists(e *ast.ExistsExpr) ast.Expr {
-	s, plain := e.Subquery.Select.(*ast.Select)
-	plain = plain && s.Limit == nil && s.Having == nil && len(s.GroupBy) == 0 && !outputsContain(s, isAggregate)
-	if query(e.Subquery.Select); plain {
-		return e
-	}
-	return inject(e, scalar.Truth.Call, e)
+	plain := isPlain(e.Subquery.Select)
+	query(e.Subquery.Select)
+	return inject(e, func(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
+		subquery := operands[0].(*plan.ExistsSubquery).Query
+		joinable := plain && !subquery.Correlated().Empty()
+		transform.InspectWithOpaque(ctx, subquery.Query, func(_ *sql.Context, n sql.Node) bool {
+			if join, ok := n.(*plan.JoinNode); ok && join.Op.IsLeftOuter() {
+				joinable = false
+			}
+			return joinable
+		})
+		if joinable {
+			return operands[0], nil
+		}
+		return scalar.Truth.Call(ctx, operands...)
+	}, e)
 }
 
 func has[T sql.Expression](ctx *sql.Context, e sql.Expression) bool {
@@ -136,7 +160,7 @@ func (at place) compare(ctx *sql.Context, op compare.Op, left, right sql.Express
 		return own, nil
 	case l && r && (op != compare.Equal || types.IsTuple(left.Type(ctx))):
 		// The engine joins on ranges by sorting, in an order of its own.
-		if !compare.SameDomain(ctx, left, right) || expr.Family(ctx, left) > convert.DateTime {
+		if op == compare.NullSafeEqual || !compare.SameDomain(ctx, left, right) || expr.Family(ctx, left) > convert.DateTime {
 			return own, nil
 		}
 	}

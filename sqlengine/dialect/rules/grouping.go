@@ -1,8 +1,6 @@
-package dialect
+package rules
 
 import (
-	"slices"
-
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/expression"
@@ -13,15 +11,11 @@ import (
 	"hsql/sqlengine/dialect/sqlerr"
 )
 
-var validateGroupBy = analyzer.OnceBeforeDefault[slices.IndexFunc(analyzer.OnceBeforeDefault, func(rule analyzer.Rule) bool {
-	return rule.Id.String() == "validateGroupBy"
-})].Apply
-
 // validateGrouping enforces ONLY_FULL_GROUP_BY. The engine's check takes every expression without operands
 // for a column, so it is given a plan without subqueries, variables and the likes of NOW().
 func validateGrouping(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope *plan.Scope, selector analyzer.RuleSelector, flags *sql.QueryFlags) (sql.Node, transform.TreeIdentity, error) {
 	if flags.SubqueryIsSet() && analyzer.FlagIsSet(flags, sql.QFlagAggregation) {
-		if _, _, err := everyNode(ctx, n, refuseOuterAggregates); err != nil {
+		if _, _, err := EveryNode(ctx, n, refuseOuterAggregates); err != nil {
 			return nil, transform.SameTree, err
 		}
 	}

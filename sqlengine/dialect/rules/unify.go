@@ -1,4 +1,4 @@
-package dialect
+package rules
 
 import (
 	"github.com/dolthub/go-mysql-server/sql"
@@ -16,7 +16,7 @@ import (
 // dates into text and gives decimals thirty digits.
 func unifySetOperations(ctx *sql.Context, _ *analyzer.Analyzer, n sql.Node, _ *plan.Scope, _ analyzer.RuleSelector, _ *sql.QueryFlags) (sql.Node, transform.TreeIdentity, error) {
 	var u unifier
-	return everyNode(ctx, n, u.node)
+	return EveryNode(ctx, n, u.node)
 }
 
 // unifier holds the types of the columns computed so far, from the first set operation that changed.
@@ -99,7 +99,7 @@ func (u *unifier) recursion(ctx *sql.Context, cte *plan.RecursiveCte) (sql.Node,
 	if !changed {
 		return cte, transform.SameTree, nil
 	}
-	n, _, err := everyNode(ctx, cte.WithSchema(schema), u.node)
+	n, _, err := EveryNode(ctx, cte.WithSchema(schema), u.node)
 	return n, transform.NewTree, err
 }
 

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/analyzer"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/transform"
+)
+
+// planJoins lets the engine reorder inner joins alone. Across an outer join it misplaces or loses
+// conditions, so every other join keeps the order in which it was written, and hashes its right side.
+func planJoins(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope *plan.Scope, selector analyzer.RuleSelector, flags *sql.QueryFlags) (sql.Node, transform.TreeIdentity, error) {
+	if !holds(n, defeatsReordering) {
+		return optimizeJoins(ctx, a, n, scope, selector, flags)
+	}
+	join, isJoin := n.(*plan.JoinNode)
+	if sql.IsOpaque(n) || len(n.Children()) == 0 || isJoin && join.Op.IsPhysical() {
+		return n, transform.SameTree, nil
+	}
+	children := slices.Clone(n.Children())
+	for i, child := range children {
+		planned, _, err := planJoins(ctx, a, child, scope, selector, flags)
+		if err != nil {
+			return nil, transform.SameTree, err
+		}
+		children[i] = planned
+	}
+	if isJoin {
+		return hashed(ctx, join, children[0], children[1]), transform.NewTree, nil
+	}
+	n, err := n.WithChildren(ctx, children...)
+	return n, transform.NewTree, err
+}
+
+// holds reports whether f is true of n or a node below it, outside derived tables.
+func holds(n sql.Node, f func(sql.Node) bool) bool {
+	return f(n) || !sql.IsOpaque(n) && slices.ContainsFunc(n.Children(), func(child sql.Node) bool { return holds(child, f) })
+}
+
+func defeatsReordering(n sql.Node) bool {
+	switch n := n.(type) {
+	case *plan.JoinNode:
+		return n.Op != plan.JoinTypeInner && n.Op != plan.JoinTypeCross
+	case *plan.EmptyTable:
+		return true
+	}
+	return false
+}
+
+// changesByRow recognises a table whose rows are not the same each time that a join reads it.
+func changesByRow(n sql.Node) bool {
+	switch n := n.(type) {
+	case *plan.RecursiveTable, *plan.JSONTable:
+		return true
+	case *plan.SubqueryAlias:
+		return n.IsLateral || slices.ContainsFunc(n.Children(), func(child sql.Node) bool { return holds(child, changesByRow) })
+	}
+	return false
+}
+
+// hashed joins two sides through a hash table on the equalities between them, if there are any.
+func hashed(ctx *sql.Context, join *plan.JoinNode, left, right sql.Node) sql.Node {
+	leftColumns, rightColumns := outputsOf(left), outputsOf(right)
+	reads := func(e sql.Expression, side sql.ColSet) bool {
+		columns := columnsOf(ctx, e)
+		return !columns.Empty() && columns.SubsetOf(side)
+	}
+	var probe, entry expression.Tuple
+	for _, condition := range expression.SplitConjunction(ctx, join.Filter) {
+		switch equal, ok := condition.(*expression.Equals); {
+		case !ok:
+		case reads(equal.Left(), leftColumns) && reads(equal.Right(), rightColumns):
+			probe, entry = append(probe, equal.Left()), append(entry, equal.Right())
+		case reads(equal.Right(), leftColumns) && reads(equal.Left(), rightColumns):
+			probe, entry = append(probe, equal.Right()), append(entry, equal.Left())
+		}
+	}
+	op := join.Op
+	if len(probe) > 0 && op.AsHash() != op && !op.IsCross() && !op.IsExcludeNulls() && !holds(right, changesByRow) {
+		op = op.AsHash()
+		right = plan.NewHashLookup(ctx, right, entry, probe, op)
+	}
+	condition := join.Filter
+	if condition == nil && !op.IsCross() {
+		condition = expression.NewTrue()
+	}
+	return plan.NewJoin(ctx, left, right, op, condition)
+}
+
+func outputsOf(n sql.Node) (columns sql.ColSet) {
+	if table, ok := n.(plan.TableIdNode); ok {
+		return table.Columns()
+	}
+	for _, child := range n.Children() {
+		columns = columns.Union(outputsOf(child))
+	}
+	return columns
+}
