@@ -32,9 +32,9 @@ func (c *cached[T]) get(ctx context.Context, stale *T, lookUp func() (*T, error)
 	if value := c.value.Load(); value != nil && value != stale {
 		return value, nil
 	}
-	// The first failure since this call began may be that of a look-up that began before it, and
-	// so before the table was created, say.
-	if c.failures.Load() > failures+1 {
+	// An outage would cost each waiter the same timeout in turn. But an answer such as "no table"
+	// is not shared: it may date from before this call.
+	if c.failures.Load() != failures && troubleOf(c.failure) != fatal {
 		return nil, c.failure
 	}
 	value, err := lookUp()

@@ -21,7 +21,7 @@ type cursor struct {
 
 	id    *uint64 // nil while the server holds no scanner
 	calls uint64
-	// exhausted means that all rows have been sent. With a limit, the server may stop before that.
+	// exhausted means that all rows have been sent. The server may also stop before that, at a limit.
 	exhausted bool
 }
 
@@ -46,7 +46,7 @@ func (c *cursor) fetch(ctx context.Context, into []byte, batchRows int, limit in
 
 	// An absent flag says nothing, and an empty reply may be a heartbeat.
 	stopped := response.MoreResults != nil && !*response.MoreResults
-	c.exhausted = response.MoreResultsInRegion != nil && !*response.MoreResultsInRegion || stopped && limit == 0
+	c.exhausted = response.MoreResultsInRegion != nil && !*response.MoreResultsInRegion
 	switch {
 	case c.exhausted || stopped:
 		c.id = nil

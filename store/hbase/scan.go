@@ -110,11 +110,13 @@ func (sc *scanner) advance() (store.Block, error) {
 		return nil, err
 	}
 	*sc.buffer = cells
+	before := sc.rows
 	block, fetched := sc.take(cells, len(held), batch)
 	store.MeterOf(sc.ctx).CountRPC(fetched, len(cells)-len(held))
 
 	finished := sc.scan.Limit > 0 && sc.rows >= sc.scan.Limit || sc.rest.IsEmpty()
-	if sc.cursor.exhausted {
+	// A server that stops short of the limit and has nothing to show has a filter that is done.
+	if sc.cursor.exhausted || sc.cursor.id == nil && sc.rows == before {
 		finished = !sc.pass(sc.piece) || finished
 	}
 	if finished || sc.cursor.id == nil {
@@ -187,7 +189,7 @@ func (sc *scanner) take(cells store.Block, held int, batch wire.Batch) (block st
 	if open != nil {
 		rows++
 	}
-	partial := (batch.Partial || batch.Rows == 0) && !sc.cursor.exhausted
+	partial := (batch.Partial || batch.Rows == 0) && sc.cursor.id != nil // a server ends no scan inside a row
 
 	if sc.scan.Limit > 0 && sc.rows+rows > sc.scan.Limit {
 		// The server overshoots by a row when the split one has vanished since it was begun.

@@ -10,23 +10,22 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-const (
-	// maxExpansions is Hadoop's limit on the variables in one value.
-	maxExpansions = 20
-	maxIncludes   = 100
-)
+// maxExpansions is Hadoop's limit on the variables in one value.
+const maxExpansions = 20
 
 // Settings are the properties of the files read so far. The zero value has none.
 type Settings struct {
-	values   map[string]string
-	final    map[string]bool
-	includes int
+	values map[string]string
+	final  map[string]bool
+	// reading is the file being read, after those that include it.
+	reading []string
 }
 
 // element is any XML element. Hadoop takes the parts of a property as children or as attributes.
@@ -58,6 +57,8 @@ func (s *Settings) Read(path string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
+	s.reading = append(s.reading, filepath.Clean(path))
+	defer func() { s.reading = s.reading[:len(s.reading)-1] }()
 
 	decoder := xml.NewDecoder(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	// The settings that matter are ASCII, whatever encoding the file declares.
@@ -67,7 +68,7 @@ func (s *Settings) Read(path string) error {
 	switch {
 	case errors.Is(err, io.EOF):
 		err = errors.New("expected XML with a <configuration> element, found none")
-	case err == nil && root.XMLName.Local != "configuration" && s.includes == 0:
+	case err == nil && root.XMLName.Local != "configuration" && len(s.reading) == 1:
 		err = fmt.Errorf("expected a <configuration> element, found <%s>", root.XMLName.Local)
 	case err == nil && !errors.Is(decoder.Decode(new(element)), io.EOF):
 		err = fmt.Errorf("there is more after </%s>", root.XMLName.Local)
@@ -94,12 +95,12 @@ func (s *Settings) add(e *element, dir string) error {
 		}
 		return nil
 	case "include":
-		if s.includes++; s.includes > maxIncludes {
-			return fmt.Errorf("more than %d files are included; does one include itself?", maxIncludes)
-		}
 		path, _ := e.part("href")
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
+		}
+		if slices.Contains(s.reading, filepath.Clean(path)) {
+			return fmt.Errorf("%s may not include itself", path)
 		}
 		err := s.Read(path)
 		if _, fallback := e.part("fallback"); !fallback || !errors.Is(err, os.ErrNotExist) {

@@ -70,20 +70,27 @@ func qualifierFilter(op filter.CompareType, qualifier []byte) filter.Filter {
 	return filter.NewQualifierFilter(filter.NewCompareFilter(op, comparator(qualifier)))
 }
 
-// qualifierRange seeks to the start of the range, but not in a reversed scan: there HBase loses
-// wanted cells when it seeks within a row.
+// qualifierRange seeks to the start of the range where HBase does that right.
 func qualifierRange(span store.Span, reverse bool) filter.Filter {
 	if len(span.Stop) == 0 {
 		span.Stop = nil // HBase takes an empty bound literally
 	}
-	switch from := qualifierFilter(filter.GreaterOrEqual, span.Start); {
-	case !reverse:
-		return filter.NewColumnRangeFilter(present(span.Start), span.Stop, true, false)
-	case span.Stop == nil:
-		return from
-	default:
-		return filter.NewList(filter.MustPassAll, from, qualifierFilter(filter.Less, span.Stop))
+	if reverse { // a seek within a row would lose cells
+		list := filter.NewList(filter.MustPassAll, qualifierFilter(filter.GreaterOrEqual, span.Start))
+		if span.Stop != nil {
+			list.AddFilters(qualifierFilter(filter.Less, span.Stop))
+		}
+		return list
 	}
+	seeking := filter.NewColumnRangeFilter(present(span.Start), span.Stop, true, false)
+	if len(span.Start) == 0 {
+		return seeking
+	}
+	// A family's delete markers lie among the cells with the empty qualifier, and a seek from such a
+	// cell would pass them and bring deleted cells back. The inner list keeps HBase from asking the
+	// range for its seek even though the first filter has refused the cell.
+	return filter.NewList(filter.MustPassAll,
+		qualifierFilter(filter.NotEqual, nil), filter.NewList(filter.MustPassAll, seeking))
 }
 
 func encodeList(operator filter.ListOperator, filters []store.Filter, reverse bool) (*pb.Filter, error) {
