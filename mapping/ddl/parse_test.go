@@ -92,7 +92,7 @@ func TestSpellings(t *testing.T) {
 	}
 }
 
-// The right sides are what MySQL 8.4 shows in SHOW CREATE TABLE.
+// The right sides are what MySQL 9.6 makes of the left.
 func TestTypes(t *testing.T) {
 	for written, want := range map[string]string{
 		"integer": "INT", "INT(11)": "INT", "INT(5) UNSIGNED": "INT UNSIGNED", "INT SIGNED": "INT", "INT8": "BIGINT",
@@ -100,7 +100,7 @@ func TestTypes(t *testing.T) {
 		"NUMERIC": "DECIMAL(10,0)", "DEC(5)": "DECIMAL(5,0)", "FIXED(65,30)": "DECIMAL(65,30)", "DECIMAL(0)": "DECIMAL(10,0)",
 		"REAL": "DOUBLE", "DOUBLE PRECISION": "DOUBLE", "FLOAT(24)": "FLOAT", "FLOAT(25)": "DOUBLE",
 		"CHAR": "CHAR(1)", "BINARY": "BINARY(1)", "CHARACTER VARYING(9)": "VARCHAR(9)", "VARCHAR(16383)": "VARCHAR(16383)",
-		"TEXT(63)": "TINYTEXT", "TEXT(64)": "TEXT", "TEXT(0)": "TEXT", "TEXT(16384)": "MEDIUMTEXT", "BLOB(255)": "TINYBLOB",
+		"TEXT(63)": "TINYTEXT", "TEXT(64)": "TEXT", "TEXT(0)": "TINYTEXT", "TEXT(16384)": "MEDIUMTEXT", "BLOB(255)": "TINYBLOB",
 		"BLOB(65536)": "MEDIUMBLOB", "BLOB(16777216)": "LONGBLOB", "LONG VARBINARY": "MEDIUMBLOB", "LONG VARCHAR": "MEDIUMTEXT",
 		"VARCHAR(9) CHARACTER SET binary": "VARBINARY(9)", "VARCHAR(9) BINARY": "VARCHAR(9) COLLATE utf8mb4_bin",
 		"TIME(0)": "TIME", "TIMESTAMP(6)": "TIMESTAMP(6)", "YEAR(4)": "YEAR", "ENUM('a ', x'62')": "ENUM('a','b')",

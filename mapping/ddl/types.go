@@ -150,10 +150,10 @@ func (p *parser) typeParameters(t *value.Type, at position) {
 	}
 }
 
-// sizeFor picks the smallest TEXT or BLOB that holds so many bytes. Zero asks for the plain one.
+// sizeFor picks the smallest TEXT or BLOB that holds so many bytes.
 func sizeFor(bytes int64) int64 {
 	switch {
-	case 0 < bytes && bytes <= value.TinyLength:
+	case bytes <= value.TinyLength:
 		return value.TinyLength
 	case bytes <= value.PlainLength:
 		return value.PlainLength

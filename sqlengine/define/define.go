@@ -3,7 +3,7 @@
 //
 // A mapping only describes an HBase table, so no statement about one touches data. CREATE TABLE
 // makes an HBase table that hsql owns, with its mapping; only such a table can be altered, emptied
-// or dropped. Every statement checks its own privileges, as the engine's binder misses some.
+// or dropped. Every statement checks its own privileges, but for those of a query inside it.
 package define
 
 import (
@@ -53,7 +53,14 @@ func Handles(statement ast.Statement) bool {
 	return false
 }
 
-// Run runs one of MySQL's defining statements, given with its bound plan.
+// NeedsPlan reports whether a statement holds a query, which the engine must bind before Run. The
+// others are better left unbound: the binder refuses some that hsql can run, such as a TIME(3) column.
+func NeedsPlan(statement ast.Statement) bool {
+	s, ok := statement.(*ast.DDL)
+	return ok && (s.ViewSpec != nil || s.OptSelect != nil)
+}
+
+// Run runs one of MySQL's defining statements, given with its bound plan if it NeedsPlan.
 func Run(ctx *sql.Context, host Host, statement ast.Statement, bound sql.Node) (types.OkResult, error) {
 	r := run{host, ctx}
 	// The dialect and the binder rewrite the syntax tree, but the catalog must keep what was written.

@@ -1,11 +1,13 @@
 package define
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
+	"hsql/catalog"
 	"hsql/mapping"
 	"hsql/mapping/layout"
 	"hsql/sqlengine/dialect/sqlerr"
@@ -26,40 +28,68 @@ type findings struct {
 	highestID uint64
 }
 
-// inspect checks a mapping against its HBase table.
-func (r run) inspect(m *mapping.Mapping) (found findings, err error) {
+// inspector reads the table of one mapping.
+type inspector struct {
+	ctx    context.Context
+	store  store.Store
+	layout *layout.Layout
+	// misfit is a sampled key that does not fit the mapping, though no formula is at fault.
+	misfit error
+}
+
+// Inspect checks a mapping against its HBase table, as CREATE MAPPING does, and says whether that
+// table may be written to.
+func Inspect(ctx context.Context, s store.Store, m *mapping.Mapping) (catalog.Definition, error) {
+	return (&inspector{ctx: ctx, store: s}).check(m)
+}
+
+func (in *inspector) check(m *mapping.Mapping) (def catalog.Definition, err error) {
+	def.Mapping = m
+	if in.layout, err = layout.Compile(m); err != nil {
+		return def, err
+	}
+	def.ReadOnlyReason, err = in.checkTable(m)
+	if err == nil && slices.ContainsFunc(m.Columns, func(c mapping.Column) bool { return c.Source.Formula != "" }) {
+		err = in.checkFormulas()
+	}
+	return def, err
+}
+
+// inspect is Inspect for a statement. old is what m was altered from, or nil.
+func (r run) inspect(m, old *mapping.Mapping) (found findings, err error) {
 	if m.Owned {
 		return found, nil
 	}
-	if found.readOnlyReason, err = r.checkTable(m); err != nil {
-		return found, err
-	}
-	l, err := layout.Compile(m)
+	in := inspector{ctx: r.ctx, store: r.Store()}
+	def, err := in.check(m)
 	if err != nil {
 		return found, err
 	}
-	if slices.ContainsFunc(m.Columns, func(c mapping.Column) bool { return c.Source.Formula != "" }) {
-		if err := r.checkFormulas(l); err != nil {
-			return found, err
-		}
+	if in.misfit != nil {
+		sqlerr.WrongValue.Warn(r.ctx, "a stored key does not fit the mapping: %v", in.misfit)
 	}
-	counter := slices.IndexFunc(m.Columns, func(c mapping.Column) bool { return c.AutoIncrement })
-	if counter >= 0 && !m.Options.ReadOnly && found.readOnlyReason == "" {
-		found.highestID, err = r.highest(l, counter)
+	found.readOnlyReason = def.ReadOnlyReason
+	if counter := counterOf(m); counter >= 0 && found.readOnlyReason == "" && (old == nil || counterOf(old) < 0) {
+		found.highestID, err = in.highest(counter)
 	}
 	return found, err
 }
 
-func (r run) checkTable(m *mapping.Mapping) (readOnlyReason string, err error) {
-	table, err := r.Store().Describe(r.ctx, m.Table)
+// counterOf returns the AUTO_INCREMENT column of a mapping that can be written, or -1.
+func counterOf(m *mapping.Mapping) int {
+	return slices.IndexFunc(m.Columns, func(c mapping.Column) bool { return c.AutoIncrement && !m.Options.ReadOnly })
+}
+
+func (in *inspector) checkTable(m *mapping.Mapping) (readOnlyReason string, err error) {
+	table, err := in.store.Describe(in.ctx, m.Table)
 	switch {
 	case errors.Is(err, store.ErrNoTable):
 		return "", fmt.Errorf("%w; SHOW HBASE TABLES lists the tables, and WITH (create_table = true) makes one", err)
 	case errors.Is(err, store.ErrDenied):
 		// With read rights alone, a read still shows whether the table and its families exist.
-		_, err = r.Store().Get(r.ctx, store.Get{Table: m.Table, Keys: [][]byte{{0}}, Selection: store.Selection{Families: m.NamedFamilies()}})
+		_, err = in.store.Get(in.ctx, store.Get{Table: m.Table, Keys: [][]byte{{0}}, Selection: store.Selection{Families: m.NamedFamilies()}})
 		return fmt.Sprintf("HBase would not describe table %s, so its coprocessors are unknown; "+
-			"grant hsql the CREATE right on it, then run CREATE OR REPLACE MAPPING", m.Table), err
+			"grant hsql the CREATE right on it, then define the mapping again", m.Table), err
 	case err != nil:
 		return "", err
 	}
@@ -68,8 +98,9 @@ func (r run) checkTable(m *mapping.Mapping) (readOnlyReason string, err error) {
 
 // checkFormulas refuses a formula that disagrees with stored keys, since it would hide rows from
 // every search by key. Keys that do not fit in other ways give errors by themselves.
-func (r run) checkFormulas(l *layout.Layout) error {
-	regions, err := r.Store().Regions(r.ctx, l.Mapping.Table)
+func (in *inspector) checkFormulas() error {
+	l := in.layout
+	regions, err := in.store.Regions(in.ctx, l.Mapping.Table)
 	if err != nil {
 		return err
 	}
@@ -79,15 +110,14 @@ func (r run) checkFormulas(l *layout.Layout) error {
 			spans = append(spans, span)
 		}
 	}
-	var misfit error
 	for group := range slices.Chunk(spans, 1+len(spans)/sampledRegions) {
-		err := r.scanKeys(l, l.Key.Parts[0].Column, group[0], sampledKeys, func(_ value.Value, fault *layout.DecodeError) error {
+		err := in.scanKeys(l.Key.Parts[0].Column, group[0], sampledKeys, func(_ value.Value, fault *layout.DecodeError) error {
 			switch {
 			case fault == nil:
 			case l.Mapping.Columns[l.Mapping.ColumnIndex(fault.Column)].Source.Formula != "":
 				return sqlerr.WrongValue.New("the formula does not match the table's keys: %v", fault)
 			default:
-				misfit = fault
+				in.misfit = fault
 			}
 			return nil
 		})
@@ -95,16 +125,13 @@ func (r run) checkFormulas(l *layout.Layout) error {
 			return err
 		}
 	}
-	if misfit != nil {
-		sqlerr.WrongValue.Warn(r.ctx, "a stored key does not fit the mapping: %v", misfit)
-	}
 	return nil
 }
 
 // highest reads every key, since few layouts put the largest value of a part last.
-func (r run) highest(l *layout.Layout, column int) (highest uint64, err error) {
-	unsigned := l.Type(column).Unsigned
-	err = r.scanKeys(l, column, prefixSpan(l.Key.Prefix), 0, func(v value.Value, fault *layout.DecodeError) error {
+func (in *inspector) highest(column int) (highest uint64, err error) {
+	unsigned := in.layout.Type(column).Unsigned
+	err = in.scanKeys(column, prefixSpan(in.layout.Key.Prefix), 0, func(v value.Value, fault *layout.DecodeError) error {
 		if fault == nil && (unsigned || v.Word > 0) {
 			highest = max(highest, min(v.Uint(), 1<<63))
 		}
@@ -114,8 +141,9 @@ func (r run) highest(l *layout.Layout, column int) (highest uint64, err error) {
 }
 
 // scanKeys calls visit with one part of each key, or with the reason why the key cannot be read.
-func (r run) scanKeys(l *layout.Layout, column int, span store.Span, limit int64, visit func(value.Value, *layout.DecodeError) error) error {
-	scanner := r.Store().Scan(r.ctx, store.Scan{
+func (in *inspector) scanKeys(column int, span store.Span, limit int64, visit func(value.Value, *layout.DecodeError) error) error {
+	l := in.layout
+	scanner := in.store.Scan(in.ctx, store.Scan{
 		Table: l.Mapping.Table, Span: span, Limit: limit, SkipBlockCache: true,
 		Selection: store.Selection{Families: l.Scope, Filter: store.All{store.FirstCell{}, store.NoValues{}}},
 	})

@@ -65,7 +65,7 @@ func (r run) createMapping(s *ddl.CreateMapping) error {
 	if err != nil {
 		return err
 	}
-	found, err := r.inspect(m)
+	found, err := r.inspect(m, nil)
 	if def.ReadOnlyReason = found.readOnlyReason; err == nil {
 		err = r.change(put)
 	}
@@ -134,10 +134,10 @@ func (r run) alterMapping(s *ddl.AlterMapping) error {
 	if err := r.authorize(n, sql.PrivilegeType_Alter); err != nil {
 		return err
 	}
+	var old *catalog.Entry
 	var altered *mapping.Mapping
-	alter := func(d *catalog.Draft) error {
-		old, err := usable(d, n)
-		if err != nil {
+	alter := func(d *catalog.Draft) (err error) {
+		if old, err = usable(d, n); err != nil {
 			return err
 		}
 		checked := altered
@@ -164,7 +164,7 @@ func (r run) alterMapping(s *ddl.AlterMapping) error {
 	if err := r.checkColumns(altered); err != nil {
 		return err
 	}
-	found, err := r.inspect(altered)
+	found, err := r.inspect(altered, old.Mapping)
 	if err != nil {
 		return err
 	}

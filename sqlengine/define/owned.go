@@ -54,7 +54,7 @@ func layOut(m *mapping.Mapping, key []keyPart) error {
 		placeInCell(c, qualifier)
 	}
 	var order []int
-	for i, part := range key {
+	for _, part := range key {
 		column := m.ColumnIndex(part.column)
 		switch {
 		case column < 0:
@@ -65,7 +65,8 @@ func layOut(m *mapping.Mapping, key []keyPart) error {
 		order = append(order, column)
 		c := &m.Columns[column]
 		c.Source, c.NotNull = mapping.Source{Kind: mapping.FromKey, Descending: part.descending}, true
-		if kind := c.Type.Kind; (i < len(key)-1 || part.descending) && (kind.IsText() || kind.IsBinary() || kind == value.Enum) {
+		// Escaping ends a string before the next part, and keeps '' from making an empty key.
+		if kind := c.Type.Kind; kind.IsText() || kind.IsBinary() || kind == value.Enum {
 			c.Encoding = codec.Encoding{Name: "sortable", Variant: "escaped"}
 		}
 	}

@@ -24,8 +24,7 @@ func (r run) createView(s *ast.DDL) error {
 	text, client := r.Text(), r.ctx.Client()
 	view := catalog.View{
 		Database: n.Database, Name: n.Name,
-		Select:  trimStatement(text[min(s.SubStatementPositionStart, len(text)):min(s.SubStatementPositionEnd, len(text))]),
-		Create:  trimStatement(text),
+		Select: ast.String(s.ViewSpec.ViewExpr), Create: strings.Trim(text, "; \t\r\n"),
 		SQLMode: sql.LoadSqlMode(r.ctx).String(), Definer: client.User + "@" + client.Address, Created: time.Now().UTC().Truncate(time.Second),
 	}
 	err = r.change(func(d *catalog.Draft) error {
@@ -46,8 +45,6 @@ func (r run) createView(s *ast.DDL) error {
 	})
 	return r.excuse(err, s.IfNotExists, catalog.ErrExists, tableExists)
 }
-
-func trimStatement(text string) string { return strings.Trim(text, "; \t\r\n") }
 
 func (r run) checkView(n name, spec *ast.ViewSpec) error {
 	if spec.CheckOption != ast.ViewCheckOptionUnspecified {
