@@ -9,7 +9,6 @@ import (
 	"hsql/sqlengine/account"
 	"hsql/sqlengine/define"
 	"hsql/sqlengine/result"
-	"hsql/sqlengine/schema"
 	"hsql/sqlengine/wire"
 	"hsql/store"
 	"hsql/table/write"
@@ -37,6 +36,9 @@ func (s *statement) runDefinition(tree ast.Statement, params bindings) (types.Ok
 		return types.OkResult{}, err
 	}
 	defer end()
+	if define.Handles(tree) && !define.NeedsPlan(tree) {
+		return define.Run(s.ctx, s, tree, nil)
+	}
 	bound, _, err := s.bind(tree, params)
 	if err != nil {
 		return types.OkResult{}, err
@@ -72,7 +74,7 @@ func (s *statement) Allowed(ctx *sql.Context, database, table string, privileges
 func (s *statement) Exec(ctx *sql.Context, tree ast.Statement) (types.OkResult, error) {
 	inner := &statement{connection: s.connection, ctx: ctx, text: s.text}
 	defer inner.source.Close()
-	if err := schema.HideInvisible(tree, s.Catalog().Snapshot(), ctx.GetCurrentDatabase()); err != nil {
+	if err := s.server.provider.HideInvisible(tree, ctx.GetCurrentDatabase()); err != nil {
 		return types.OkResult{}, err
 	}
 	if _, reads := tree.(ast.SelectStatement); !reads {

@@ -32,7 +32,7 @@ func (s *statement) explain(tree *ast.Explain, params bindings) (wire.Result, er
 		lines, bound = []string{"Write, in batches, the rows of:"}, rowsWritten(bound)
 	}
 	s.source.Measure = tree.Analyze
-	root, _, err := s.plan(bound, flags)
+	root, err := s.plan(bound, flags)
 	if err != nil {
 		return wire.Result{}, err
 	}

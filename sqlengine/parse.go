@@ -11,7 +11,6 @@ import (
 	"hsql/mapping/ddl"
 	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/sqlengine/dml"
-	"hsql/sqlengine/schema"
 )
 
 // parsed is one statement: about mappings, or else MySQL's, or neither if it is only a comment.
@@ -39,7 +38,7 @@ func (s *statement) parse(text string, several bool) (p *parsed, rest string, er
 		case err != nil:
 			return nil, "", syntaxError(err)
 		default:
-			if err := schema.HideInvisible(p.tree, s.Catalog().Snapshot(), database); err != nil {
+			if err := s.server.provider.HideInvisible(p.tree, database); err != nil {
 				return nil, "", err
 			}
 		}

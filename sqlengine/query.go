@@ -1,7 +1,9 @@
 package sqlengine
 
 import (
+	"cmp"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -13,6 +15,7 @@ import (
 	"hsql/sqlengine/result"
 	"hsql/sqlengine/scan"
 	"hsql/sqlengine/schema"
+	"hsql/sqlengine/short"
 	"hsql/sqlengine/wire"
 )
 
@@ -20,14 +23,31 @@ func (s *statement) runSelect(tree ast.SelectStatement, params bindings) (wire.R
 	var lock *ast.Lock
 	switch query := tree.(type) {
 	case *ast.Select:
-		lock, s.calcFoundRows = query.Lock, query.QueryOpts.SQLCalcFoundRows
+		if lock, s.calcFoundRows = query.Lock, query.QueryOpts.SQLCalcFoundRows; query.Limit == nil && s.session.SelectLimit != nil {
+			limited := *query // the engine overlooks sql_select_limit in simple queries
+			limited.Limit, tree = &ast.Limit{Rowcount: ast.NewIntVal(strconv.AppendInt(nil, *s.session.SelectLimit, 10))}, &limited
+		}
 	case *ast.SetOp:
 		lock = query.Lock
 	}
 	if lock != nil && strings.TrimSpace(lock.Type) != "" && s.Tx() != nil {
 		s.source.Watch = s.watch
 	}
+	if query, ok := tree.(*ast.Select); ok && s.Pushdown() {
+		if analysed, columns := short.Plan(s.ctx, query, params, s.readable); analysed != nil {
+			return s.runPlan(analysed, columns)
+		}
+	}
 	return s.runInEngine(tree, params)
+}
+
+func (s *statement) readable(name ast.TableName) *schema.Table {
+	database := cmp.Or(name.DbQualifier.String(), s.session.GetCurrentDatabase())
+	table := s.server.provider.Table(database, name.Name.String())
+	if table == nil || s.Allowed(s.ctx, database, table.Name(), sql.PrivilegeType_Select) != nil {
+		return nil
+	}
+	return table
 }
 
 func (s *statement) runInEngine(tree ast.Statement, params bindings) (wire.Result, error) {
@@ -35,7 +55,15 @@ func (s *statement) runInEngine(tree ast.Statement, params bindings) (wire.Resul
 	if err != nil {
 		return wire.Result{}, err
 	}
-	root, columns, err := s.plan(bound, flags)
+	analysed, err := s.analyse(bound, flags)
+	if err != nil {
+		return wire.Result{}, err
+	}
+	return s.runPlan(analysed, analysed.Schema(s.ctx))
+}
+
+func (s *statement) runPlan(analysed sql.Node, columns sql.Schema) (wire.Result, error) {
+	root, err := s.finish(analysed)
 	if err != nil {
 		return wire.Result{}, err
 	}
@@ -56,18 +84,30 @@ func (s *statement) runInEngine(tree ast.Statement, params bindings) (wire.Resul
 	return result.OfRows(s.ctx, columns, rows), nil
 }
 
-// plan analyses a bound statement, and puts hsql's scans and MySQL's rules into it.
-func (s *statement) plan(bound sql.Node, flags *sql.QueryFlags) (root sql.Node, columns sql.Schema, err error) {
-	if root, err = s.server.engine.Analyzer.Analyze(schema.Planning(s.ctx), bound, nil, flags); err != nil {
-		return nil, nil, err
+// plan makes a bound statement ready to run.
+func (s *statement) plan(bound sql.Node, flags *sql.QueryFlags) (sql.Node, error) {
+	analysed, err := s.analyse(bound, flags)
+	if err != nil {
+		return nil, err
 	}
-	columns = root.Schema(s.ctx)
+	return s.finish(analysed)
+}
+
+func (s *statement) analyse(bound sql.Node, flags *sql.QueryFlags) (sql.Node, error) {
+	if analysed := short.WithoutTable(s.ctx, bound); analysed != nil {
+		return analysed, nil
+	}
+	return s.server.engine.Analyzer.Analyze(schema.Planning(s.ctx), bound, nil, flags)
+}
+
+// finish puts hsql's scans and MySQL's rules into an analysed plan.
+func (s *statement) finish(analysed sql.Node) (sql.Node, error) {
 	s.source.Reader, s.source.Admin, s.source.Plain = s.Reader, s.Store(), !s.Pushdown()
-	if root, err = s.source.Rewrite(s.ctx, root); err != nil {
-		return nil, nil, err
+	root, err := s.source.Rewrite(s.ctx, analysed)
+	if err != nil {
+		return nil, err
 	}
-	root, err = dialect.Rewrite(s.ctx, root)
-	return root, columns, err
+	return dialect.Rewrite(s.ctx, root)
 }
 
 // drain runs an iterator for its effects, and returns the counts if it gives any.

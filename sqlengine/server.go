@@ -44,6 +44,7 @@ type Server struct {
 
 	config   Config
 	parser   sql.Parser
+	provider *schema.Provider
 	engine   *gms.Engine
 	accounts *account.Accounts
 	writer   *write.Writer
@@ -60,9 +61,9 @@ func NewServer(ctx context.Context, config Config) (*Server, error) {
 		config.Store = store.ReadOnly(config.Store)
 	}
 	s := &Server{config: config, parser: dialect.NewParser(), writer: write.New(config.Store, write.Limits{})}
-	provider := schema.NewProvider(config.Catalog)
-	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: provider.ViewParser(s.parser)}}
-	a := dialect.Install(analyzer.NewBuilder(guardedProvider{provider})).AddOverrides(overrides).Build()
+	s.provider = schema.NewProvider(config.Catalog)
+	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: s.provider.ViewParser(s.parser)}}
+	a := dialect.Install(analyzer.NewBuilder(guardedProvider{s.provider})).AddOverrides(overrides).Build()
 	a.ExecBuilder.PriorityBuilder = guard{s}
 	s.engine = gms.New(a, nil)
 

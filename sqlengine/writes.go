@@ -86,7 +86,7 @@ func (s *statement) FoundRows() bool {
 }
 
 func (s writeHost) Query(ctx *sql.Context, bound sql.Node) (sql.RowIter, error) {
-	root, _, err := s.plan(bound, &sql.QueryFlags{Flags: s.flags.Flags.Difference(sql.DmlFlags)})
+	root, err := s.plan(bound, &sql.QueryFlags{Flags: s.flags.Flags.Difference(sql.DmlFlags)})
 	if err != nil {
 		return nil, err
 	}

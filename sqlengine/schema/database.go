@@ -5,6 +5,7 @@
 package schema
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -23,7 +24,8 @@ type Provider struct {
 // snapshot keeps the tables made from one state of the catalog.
 type snapshot struct {
 	*catalog.Snapshot
-	tables sync.Map // *catalog.Entry to *Table
+	tables       sync.Map // *catalog.Entry to *Table
+	anyInvisible bool
 }
 
 var (
@@ -38,9 +40,23 @@ func (p *Provider) snapshot() *snapshot {
 	current, known := p.catalog.Snapshot(), p.latest.Load()
 	if known == nil || known.Snapshot != current {
 		known = &snapshot{Snapshot: current}
+		for _, db := range current.Databases() {
+			known.anyInvisible = known.anyInvisible || slices.ContainsFunc(db.Mappings(), hasInvisible)
+		}
 		p.latest.Store(known)
 	}
 	return known
+}
+
+// Table returns the usable mapping of that name, or nil.
+func (p *Provider) Table(database, name string) *Table {
+	s := p.snapshot()
+	entry := s.Mapping(database, name)
+	if entry == nil {
+		return nil
+	}
+	t, _ := s.table(entry)
+	return t
 }
 
 // Database implements sql.DatabaseProvider.
@@ -82,13 +98,13 @@ var (
 
 func (d *database) Name() string { return d.stored.Name }
 
-func (d *database) table(entry *catalog.Entry) (*Table, error) {
-	if t, ok := d.snapshot.tables.Load(entry); ok {
+func (s *snapshot) table(entry *catalog.Entry) (*Table, error) {
+	if t, ok := s.tables.Load(entry); ok {
 		return t.(*Table), nil
 	}
 	t, err := newTable(entry)
 	if err == nil {
-		d.snapshot.tables.Store(entry, t)
+		s.tables.Store(entry, t)
 	}
 	return t, err
 }
@@ -98,7 +114,7 @@ func (d *database) GetTableInsensitive(_ *sql.Context, name string) (sql.Table, 
 	if entry == nil {
 		return nil, false, nil
 	}
-	t, err := d.table(entry)
+	t, err := d.snapshot.table(entry)
 	return t, err == nil, err
 }
 
@@ -106,7 +122,7 @@ func (d *database) GetTableInsensitive(_ *sql.Context, name string) (sql.Table, 
 func (d *database) GetTableNames(*sql.Context) ([]string, error) {
 	var names []string
 	for _, entry := range d.stored.Mappings() {
-		if _, err := d.table(entry); err == nil {
+		if _, err := d.snapshot.table(entry); err == nil {
 			names = append(names, entry.Name)
 		}
 	}

@@ -14,9 +14,17 @@ import (
 
 // HideInvisible spells out the columns wherever a statement leaves them to the table and the table
 // has INVISIBLE ones, which the engine does not know: in * and in an INSERT without a column list.
-func HideInvisible(statement ast.Statement, snapshot *catalog.Snapshot, database string) error {
-	h := hider{snapshot: snapshot, database: database}
+func (p *Provider) HideInvisible(statement ast.Statement, database string) error {
+	s := p.snapshot()
+	if !s.anyInvisible {
+		return nil
+	}
+	h := hider{snapshot: s.Snapshot, database: database}
 	return ast.Walk(h.visit, statement)
+}
+
+func hasInvisible(entry *catalog.Entry) bool {
+	return entry != nil && entry.Err == nil && slices.ContainsFunc(entry.Mapping.Columns, func(c mapping.Column) bool { return c.Invisible })
 }
 
 type hider struct {
@@ -87,7 +95,7 @@ func (h *hider) visible(table ast.TableName) ast.Columns {
 		database = h.database
 	}
 	entry := h.snapshot.Mapping(database, name)
-	if entry == nil || entry.Err != nil || !slices.ContainsFunc(entry.Mapping.Columns, func(c mapping.Column) bool { return c.Invisible }) {
+	if !hasInvisible(entry) {
 		return nil
 	}
 	var columns ast.Columns

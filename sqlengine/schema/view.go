@@ -36,17 +36,17 @@ func openView(ctx context.Context, view *catalog.View) error {
 }
 
 // ViewParser returns the parser for the engine, which calls it on the text of each view that it opens.
-func (p *Provider) ViewParser(parser sql.Parser) sql.Parser { return viewParser{parser, p.catalog} }
+func (p *Provider) ViewParser(parser sql.Parser) sql.Parser { return viewParser{parser, p} }
 
 type viewParser struct {
 	sql.Parser
-	catalog *catalog.Catalog
+	provider *Provider
 }
 
 func (p viewParser) ParseWithOptions(ctx context.Context, query string, delimiter rune, multi bool, options ast.ParserOptions) (ast.Statement, string, string, error) {
 	statement, parsed, rest, err := p.Parser.ParseWithOptions(ctx, query, delimiter, multi, options)
 	if b, ok := ctx.Value(bindingKey{}).(*binding); ok && err == nil && b.latest != nil && b.latest.Create == query {
-		err = HideInvisible(statement, p.catalog.Snapshot(), b.latest.Database)
+		err = p.provider.HideInvisible(statement, b.latest.Database)
 	}
 	return statement, parsed, rest, err
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,6 +51,8 @@ func init() {
 type settings struct {
 	Autocommit, Pushdown bool
 	Mode                 *sql.SqlMode
+	// SelectLimit is sql_select_limit, or nil at its default.
+	SelectLimit *int64
 
 	readOnly bool
 	modeText string
@@ -62,6 +65,10 @@ func (s *Session) readSettings() {
 	}
 	mode, _ := s.BaseSession.GetSessionVariable(nil, sql.SqlModeSessionVar)
 	s.settings = settings{Autocommit: isOn(sql.AutoCommitSessionVar), Pushdown: isOn(pushdownVariable), readOnly: isOn("transaction_read_only")}
+	limit, _ := s.BaseSession.GetSessionVariable(nil, "sql_select_limit")
+	if rows, huge, _ := convert.Integer(limit); !huge && rows != math.MaxInt32 {
+		s.SelectLimit = &rows
+	}
 	s.modeText, _ = mode.(string)
 	s.Mode = sql.NewSqlModeFromString(s.modeText)
 }
