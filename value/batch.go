@@ -1,5 +1,7 @@
 package value
 
+import "slices"
+
 // Vector is one column of a Batch. A row that is NULL still has a slot, which is zero or empty.
 type Vector struct {
 	Type  *Type
@@ -9,14 +11,38 @@ type Vector struct {
 	// Data holds the rows of the String class end to end, and Ends where each one stops.
 	Data []byte
 	Ends []int
+	// With a Dictionary, row i of the String class is its row Codes[i], and Data and Ends are unused.
+	// A dictionary has distinct rows and no NULL, and never changes. The code of a NULL is zero.
+	Dictionary *Vector
+	Codes      []uint16
+	// Summary is nil unless the vector is one that no longer changes.
+	Summary *Summary
 
 	isString bool
+}
+
+// Summary says what a vector's rows are at most.
+type Summary struct {
+	// No value is below Min or above Max, in the order of the class. Both are NULL if all rows are.
+	Min, Max Value
+	HasNulls bool
 }
 
 // NewVector returns an empty vector of type t.
 func NewVector(t *Type) Vector { return Vector{Type: t, isString: t.Class() == String} }
 
-// Append adds a row, copying its bytes.
+// Len returns the number of rows.
+func (c *Vector) Len() int { return len(c.Nulls) }
+
+// HasNulls reports whether a row may be NULL.
+func (c *Vector) HasNulls() bool {
+	if c.Summary != nil {
+		return c.Summary.HasNulls
+	}
+	return slices.Contains(c.Nulls, true)
+}
+
+// Append adds a row, copying its bytes, to a vector without a dictionary.
 func (c *Vector) Append(v Value) {
 	c.Nulls = append(c.Nulls, v.Null)
 	if c.isString {
@@ -35,7 +61,15 @@ func (c *Vector) At(i int) Value {
 	case !c.isString:
 		return Value{Word: c.Words[i]}
 	}
-	return Value{Bytes: c.Data[c.start(i):c.Ends[i]:c.Ends[i]]}
+	return Value{Bytes: c.BytesAt(i)}
+}
+
+// BytesAt returns row i of the String class, which must not be NULL.
+func (c *Vector) BytesAt(i int) []byte {
+	if c.Dictionary != nil {
+		c, i = c.Dictionary, int(c.Codes[i])
+	}
+	return c.Data[c.start(i):c.Ends[i]:c.Ends[i]]
 }
 
 func (c *Vector) start(i int) int {
@@ -48,11 +82,40 @@ func (c *Vector) start(i int) int {
 // Truncate keeps the first n rows, and the memory of the rest for reuse.
 func (c *Vector) Truncate(n int) {
 	c.Nulls = c.Nulls[:n]
-	if c.isString {
+	switch {
+	case c.Dictionary != nil:
+		c.Codes = c.Codes[:n]
+	case c.isString:
 		c.Data, c.Ends = c.Data[:c.start(n)], c.Ends[:n]
-	} else {
+	default:
 		c.Words = c.Words[:n]
 	}
+}
+
+// Gather replaces the rows of c with the given rows of from, whose dictionary it shares.
+func (c *Vector) Gather(from *Vector, rows []int) {
+	c.Type, c.isString, c.Dictionary, c.Summary = from.Type, from.isString, from.Dictionary, nil
+	c.Nulls = gather(c.Nulls, from.Nulls, rows)
+	c.Data, c.Ends = c.Data[:0], c.Ends[:0]
+	switch {
+	case from.Dictionary != nil:
+		c.Codes = gather(c.Codes, from.Codes, rows)
+	case from.isString:
+		for _, row := range rows {
+			c.Data = append(c.Data, from.Data[from.start(row):from.Ends[row]]...)
+			c.Ends = append(c.Ends, len(c.Data))
+		}
+	default:
+		c.Words = gather(c.Words, from.Words, rows)
+	}
+}
+
+func gather[T any](dst, from []T, rows []int) []T {
+	dst = slices.Grow(dst[:0], len(rows))[:len(rows)]
+	for i, row := range rows {
+		dst[i] = from[row]
+	}
+	return dst
 }
 
 // Batch is some rows of a table, column by column. It may have rows and no columns.
@@ -85,5 +148,13 @@ func (b *Batch) AppendRows(from *Batch, rows []int) {
 		for _, row := range rows {
 			b.Columns[i].Append(from.Columns[i].At(row))
 		}
+	}
+}
+
+// Gather replaces the rows of b with the given rows of from, whose leading columns are those of b.
+func (b *Batch) Gather(from *Batch, rows []int) {
+	b.Len = len(rows)
+	for i := range b.Columns {
+		b.Columns[i].Gather(&from.Columns[i], rows)
 	}
 }
