@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+
+	"github.com/spf13/cobra"
+
+	"hsql/sqlengine/account"
+)
+
+const rootPasswordVariable = "HSQL_ROOT_PASSWORD"
+
+func newServeCommand() *cobra.Command {
+	var (
+		options        gatewayOptions
+		listen, config string
+	)
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run a gateway in front of HBase, or of a store on local disk",
+		Long: `Run a gateway in front of HBase, or of a store on local disk.
+
+Every flag is also a key of the --config file and a variable such as HSQL_HBASE_SITE.
+A flag wins over a variable, and a variable over the file.
+
+The first start creates the account root, with the password in ` + rootPasswordVariable + `
+or else a random one that is shown once.`,
+		Example: `  hsql serve --hbase zk1:2181,zk2:2181
+  hsql serve --hbase-site /etc/hbase/conf/hbase-site.xml --catalog ./catalog --read-only
+  hsql serve --data ./data`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := fillFlags(command.Flags(), &config); err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
+			defer stop()
+			return serve(ctx, options, listen)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.data, "data", "", "keep the tables in this `folder` instead of HBase")
+	flags.StringSliceVar(&options.quorum, "hbase", nil, "HBase's ZooKeeper `servers`, as host:port,host:port")
+	flags.StringVar(&options.site, "hbase-site", "", "find HBase through this hbase-site.xml `file`")
+	flags.StringVar(&listen, "listen", "127.0.0.1:3306", "`address` for MySQL clients")
+	flags.StringVar(&config, configFlag, "", "YAML `file` with any of these settings")
+	flags.StringVar(&options.mappings, "mappings", "", "`file` of mappings that this gateway serves and never stores")
+	flags.StringVar(&options.catalog, "catalog", "hsql:catalog", "`namespace:table` or local folder for mappings and accounts")
+	flags.BoolVar(&options.readOnly, "read-only", false, "write nothing to HBase")
+	return command
+}
+
+func serve(ctx context.Context, options gatewayOptions, address string) error {
+	// Listening comes first, so that a port in use cannot cost the only sight of root's password.
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	data, err := options.openStore()
+	if err != nil {
+		return err
+	}
+	given := os.Getenv(rootPasswordVariable)
+	password := cmp.Or(given, rand.Text())
+	g, err := openGateway(ctx, data, options, password, log)
+	if err != nil {
+		return err
+	}
+	if g.CreatedRoot && given == "" {
+		fmt.Printf("Created the account %s with the password %s\nIt is shown only this once.\n", account.Root, password)
+	}
+	if tcp, ok := listener.Addr().(*net.TCPAddr); ok && !tcp.IP.IsLoopback() {
+		log.Warn("connections from other machines are not encrypted")
+	}
+	log.Info("ready", "listen", listener.Addr().String())
+	return g.serve(ctx, listener)
+}
