@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
-	"log/slog"
-	"net"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,8 +12,9 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/google/go-cmp/cmp"
 
-	"hsql/catalog"
+	"hsql/internal/gatewaytest"
 	"hsql/internal/hbasetest"
+	"hsql/internal/mysqltest"
 	"hsql/internal/sqlscript"
 	"hsql/sqlengine"
 	"hsql/store"
@@ -23,7 +22,7 @@ import (
 	"hsql/store/hbase"
 )
 
-const rootPassword = "test-root"
+const rootPassword = gatewaytest.RootPassword
 
 // site is a store and a catalog in it, for any number of gateways.
 type site struct {
@@ -68,31 +67,7 @@ type gateway struct {
 // gateway starts a gateway that lasts as long as the test.
 func (s *site) gateway(t testing.TB, adjust ...func(*sqlengine.Config)) *gateway {
 	t.Helper()
-	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	c, err := catalog.Open(t.Context(), s.store, catalog.Config{Table: store.TableName{Namespace: s.namespace, Name: "catalog"}, Log: log})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(c.Close)
-	config := sqlengine.Config{Store: s.store, Catalog: c, RootPassword: rootPassword, Log: log}
-	for _, change := range adjust {
-		change(&config)
-	}
-	server, err := sqlengine.NewServer(t.Context(), config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		server.Serve(listener)
-	}()
-	t.Cleanup(func() {
-		_ = listener.Close()
-		<-stopped
-	})
-	return &gateway{s, listener.Addr().String()}
+	return &gateway{s, gatewaytest.Start(t, s.store, s.namespace, adjust...)}
 }
 
 // client is one connection. In its statements, {ns} stands for the site's namespace.
@@ -112,13 +87,10 @@ func (g *gateway) logIn(t testing.TB, user, password string, adjust ...func(*mys
 	for _, change := range adjust {
 		change(config)
 	}
-	db := sql.OpenDB(must(mysql.NewConnector(config)))
-	t.Cleanup(func() { _ = db.Close() })
-	conn, err := db.Conn(context.Background())
+	conn, err := mysqltest.Dial(t, config)
 	if err != nil {
 		return nil, err
 	}
-	t.Cleanup(func() { _ = conn.Close() })
 	return &client{conn, t, g.namespace, sqlscript.Text(context.Background(), conn)}, nil
 }
 

@@ -72,7 +72,7 @@ func Read(path string) (*Script, error) {
 func (s *Script) Check(run Runner) (failures []error) {
 	for _, st := range s.Statements {
 		got, err := st.answer(run)
-		if want := st.arrange(st.Want); !slices.Equal(got, want) {
+		if want := st.Arrange(st.Want); !slices.Equal(got, want) {
 			if err != nil {
 				got = []string{err.Error()}
 			}
@@ -103,13 +103,13 @@ func (st Statement) answer(run Runner) ([]string, error) {
 	} else if err != nil {
 		return []string{err.Error()}, err
 	}
-	return st.arrange(rows), nil
+	return st.Arrange(rows), nil
 }
 
 var innermost = regexp.MustCompile(`\([^()]*\)`)
 
-// arrange sorts rows whose order is open.
-func (st Statement) arrange(rows []string) []string {
+// Arrange sorts rows whose order is open.
+func (st Statement) Arrange(rows []string) []string {
 	outer := strings.ToLower(st.SQL)
 	for innermost.MatchString(outer) {
 		outer = innermost.ReplaceAllString(outer, "")
@@ -143,13 +143,13 @@ func Text(ctx context.Context, conn *sql.Conn) Runner {
 }
 
 // Prepared is Text with prepared statements and the binary protocol.
-func Prepared(ctx context.Context, conn *sql.Conn) Runner {
+func Prepared(ctx context.Context, conn *sql.Conn, parameters ...any) Runner {
 	return func(statement string) ([]string, error) {
 		prepared, err := conn.PrepareContext(ctx, statement)
 		if err != nil {
 			return nil, err
 		}
-		rows, err := lines(prepared.QueryContext(ctx))
+		rows, err := lines(prepared.QueryContext(ctx, parameters...))
 		return rows, errors.Join(err, prepared.Close())
 	}
 }
