@@ -41,7 +41,7 @@ func (r run) alterTable(s *ast.AlterTable) error {
 	}
 	var old *catalog.Entry
 	err = r.rehearse(func(d *catalog.Draft) (err error) {
-		old, err = owned(d, n, "change its columns with ALTER MAPPING")
+		old, err = r.owned(d, n, "change its columns with ALTER MAPPING")
 		return err
 	})
 	if err = cmp.Or(err, checkVisible(r.Text())); err != nil {

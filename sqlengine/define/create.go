@@ -66,7 +66,7 @@ func (r run) createOwned(m *mapping.Mapping) error {
 		return err
 	}
 	err := r.Store().CreateTable(r.ctx, store.Descriptor{Name: m.Table, Families: []store.Family{{Name: ownedFamily}}}, nil)
-	if errors.Is(err, store.ErrTableExists) || errors.Is(err, store.ErrDenied) {
+	if errors.Is(err, store.ErrTableExists) || errors.Is(err, store.ErrDenied) || errors.Is(err, store.ErrReadOnly) {
 		return err
 	}
 	if err == nil {

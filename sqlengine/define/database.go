@@ -56,7 +56,7 @@ func (r run) dropDatabase(database string) error {
 			if e.Err != nil || !e.Mapping.Owned {
 				continue
 			}
-			if err := checkWritable(e); err != nil {
+			if err := r.checkWritable(e); err != nil {
 				return err
 			}
 			doomed = append(doomed, e.Mapping.Table)

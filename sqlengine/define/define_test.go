@@ -52,8 +52,15 @@ func must[T any](v T, err error) T {
 
 func start(t *testing.T, describe func(*store.Descriptor) error) gateway {
 	s := testStore{must(embedded.OpenMemory()), describe}
+	t.Cleanup(func() { _ = s.Close() })
+	return serve(t, s, false)
+}
+
+func serve(t *testing.T, s store.Store, readOnly bool) gateway {
 	c := must(catalog.Open(t.Context(), s, catalog.Config{}))
-	server := must(sqlengine.NewServer(t.Context(), sqlengine.Config{Store: s, Catalog: c, RootPassword: "secret", Log: slog.New(slog.DiscardHandler)}))
+	server := must(sqlengine.NewServer(t.Context(), sqlengine.Config{
+		Store: s, Catalog: c, ReadOnly: readOnly, RootPassword: "secret", Log: slog.New(slog.DiscardHandler),
+	}))
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	var serving sync.WaitGroup
 	serving.Go(func() { server.Serve(listener) })
@@ -61,7 +68,6 @@ func start(t *testing.T, describe func(*store.Descriptor) error) gateway {
 		_ = listener.Close()
 		serving.Wait()
 		c.Close()
-		_ = s.Close()
 	})
 	return gateway{t, s, listener.Addr().String()}
 }
@@ -144,6 +150,17 @@ func TestNothingIsLeftBehind(t *testing.T) {
 	g = start(t, func(*store.Descriptor) error { return errors.New("the master is away") })
 	g.logIn("root").fails(createM, 1105)
 	g.wantTables(0)
+}
+
+func TestReadOnlyGatewayWithAWritableCatalog(t *testing.T) {
+	g := start(t, nil)
+	g.logIn("root").exec(createM, "CREATE TABLE a SELECT 1 AS k")
+	root := serve(t, g.store, true).logIn("root")
+	for _, statement := range []string{"DROP TABLE a", "DROP DATABASE hsql", "TRUNCATE a", "ALTER TABLE a DROP k", "CREATE TABLE b (k INT)"} {
+		root.fails(statement, 1290)
+	}
+	root.exec("CREATE MAPPING n ON 't' (k INT KEY) WITH (scope = 'row')", "DROP MAPPING m")
+	root.want("SELECT k FROM a", "1")
 }
 
 func TestRacingCreatesKeepOneTable(t *testing.T) {

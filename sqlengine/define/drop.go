@@ -17,7 +17,7 @@ import (
 )
 
 // owned returns a table that CREATE TABLE made. For a mere mapping, the error ends with the advice.
-func owned(d *catalog.Draft, n name, advice string) (*catalog.Entry, error) {
+func (r run) owned(d *catalog.Draft, n name, advice string) (*catalog.Entry, error) {
 	e, err := usable(d, n)
 	if err != nil {
 		return nil, err
@@ -25,14 +25,15 @@ func owned(d *catalog.Draft, n name, advice string) (*catalog.Entry, error) {
 	if !e.Mapping.Owned {
 		return nil, prevented.New("%s maps HBase table %s, which hsql does not own; %s", n, e.Mapping.Table, advice)
 	}
-	return e, checkWritable(e)
+	return e, r.checkWritable(e)
 }
 
-func checkWritable(e *catalog.Entry) error {
+// checkWritable comes before the change to the catalog, which may be writable when HBase is not.
+func (r run) checkWritable(e *catalog.Entry) error {
 	if e.Mapping.Options.ReadOnly {
 		return tableReadOnly.New("Table %s is read only; ALTER MAPPING ... SET (read_only = false) lifts that", name{e.Database, e.Name})
 	}
-	return nil
+	return store.CheckWritable(r.Store())
 }
 
 // dropTables changes the catalog first, so that no gateway goes on to use a half-deleted table.
@@ -44,7 +45,7 @@ func (r run) dropTables(s *ast.DDL) error {
 	var base *catalog.Snapshot
 	err = r.dropAll(names, s.IfExists, func(d *catalog.Draft, n name) error {
 		if base = d.Base(); d.Mapping(n.Database, n.Name) != nil {
-			if _, err := owned(d, n, "DROP MAPPING removes the mapping and keeps the data"); err != nil {
+			if _, err := r.owned(d, n, "DROP MAPPING removes the mapping and keeps the data"); err != nil {
 				return err
 			}
 		}
@@ -69,7 +70,7 @@ func (r run) truncateTable(table ast.TableName) error {
 	}
 	var e *catalog.Entry
 	err = r.rehearse(func(d *catalog.Draft) (err error) {
-		e, err = owned(d, n, "DELETE removes the cells that it maps")
+		e, err = r.owned(d, n, "DELETE removes the cells that it maps")
 		return err
 	})
 	if err != nil {
