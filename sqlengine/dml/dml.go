@@ -32,6 +32,8 @@ type Host interface {
 	// Pushdown is the setting hsql_pushdown.
 	Pushdown() bool
 
+	// Allowed returns an error unless the account has all of the privileges on the table.
+	Allowed(ctx *sql.Context, database, table string, privileges ...sql.PrivilegeType) error
 	// Query analyzes and starts a bound SELECT.
 	Query(ctx *sql.Context, bound sql.Node) (sql.RowIter, error)
 	// Predicate splits a filter, whose fields are indexed by the mapping's columns, into a predicate

@@ -54,6 +54,8 @@ const (
 type source struct {
 	next  func() error
 	close func() error
+	// rows is how many there are, or zero if that is not known.
+	rows int
 }
 
 func runInsert(ctx *sql.Context, host Host, n *plan.InsertInto, load *ast.Load) (Result, error) {
@@ -61,7 +63,8 @@ func runInsert(ctx *sql.Context, host Host, n *plan.InsertInto, load *ast.Load) 
 	if err != nil {
 		return Result{}, err
 	}
-	t.lenient = n.Ignore
+	// The binder makes every LOAD DATA LOCAL an IGNORE. Here bad values pass only if the user says so.
+	t.lenient = n.Ignore && (load == nil || load.IgnoreOrReplace == ast.IgnoreStr)
 	ins := &insert{target: t, plan: n, given: make([]bool, len(t.columns)), sequence: newSequence(t)}
 	ins.listed = make([]int, len(n.ColumnNames))
 	for i, name := range n.ColumnNames {
@@ -77,6 +80,21 @@ func runInsert(ctx *sql.Context, host Host, n *plan.InsertInto, load *ast.Load) 
 	set, err := ins.prepareOnDuplicate(s)
 	if err != nil {
 		return Result{}, err
+	}
+	var privileges []sql.PrivilegeType
+	if set != nil {
+		privileges = append(privileges, sql.PrivilegeType_Update)
+	}
+	if len(s.Reads)+len(ins.returningReads) > 0 {
+		privileges = append(privileges, sql.PrivilegeType_Select)
+	}
+	if len(privileges) > 0 {
+		if err := t.needs(privileges...); err != nil {
+			return Result{}, err
+		}
+	}
+	if s.Reads = append(s.Reads, ins.returningReads...); set != nil && ins.sequence != nil {
+		s.Reads = append(s.Reads, ins.sequence.column)
 	}
 
 	var from source
@@ -110,6 +128,7 @@ func (ins *insert) write(s *write.Statement, from source) (counts write.Result, 
 		}()
 	}
 	records := 0
+	s.Expected = from.rows
 	s.Source = func() (write.Item, error) {
 		records++
 		ins.rowNumber = records
@@ -235,10 +254,7 @@ func (ins *insert) prepareOnDuplicate(s *write.Statement) (*assignments, error) 
 	if err != nil {
 		return nil, err
 	}
-	s.Assigns, s.Reads = set.columns, append(s.Reads, ins.returningReads...)
-	if ins.sequence != nil {
-		s.Reads = append(s.Reads, ins.sequence.column)
-	}
+	s.Assigns = set.columns
 	s.Revise = func(item write.Item, row value.Row) (bool, error) {
 		ins.rowNumber = int(item.Row[width+extraRowNumber].Word)
 		scope := append(make(sql.Row, 2*width), ins.kept.rows[item.Row[width+extraSelected].Word]...)
@@ -353,5 +369,5 @@ func (ins *insert) fromQuery(query sql.Node) (source, error) {
 		}
 		return nil
 	}
-	return source{next, func() error { return rows.Close(ins.ctx) }}, err
+	return source{next: next, close: func() error { return rows.Close(ins.ctx) }}, err
 }

@@ -35,7 +35,7 @@ type destination struct {
 
 func (ins *insert) fromFile(n *plan.LoadData, parsed *ast.Load) (source, error) {
 	if !n.Local || parsed == nil {
-		return source{}, codeNotAllowed.New("hsql reads no files on the server; use LOAD DATA LOCAL, outside of prepared statements")
+		return source{}, codeNotAllowed.New("hsql reads no files on the server; use LOAD DATA LOCAL")
 	}
 	l := &loader{insert: ins, skip: n.IgnoreNum}
 	if err := l.prepare(n, parsed); err != nil {
@@ -49,7 +49,7 @@ func (ins *insert) fromFile(n *plan.LoadData, parsed *ast.Load) (source, error) 
 		FieldEnd: n.FieldsTerminatedBy, Quote: n.FieldsEnclosedBy, Escape: n.FieldsEscapedBy,
 		LineStart: n.LinesStartingBy, LineEnd: n.LinesTerminatedBy,
 	})
-	return source{l.next, file.Close}, nil
+	return source{next: l.next, close: file.Close}, nil
 }
 
 func (l *loader) prepare(n *plan.LoadData, parsed *ast.Load) error {

@@ -26,14 +26,39 @@ func Parse(query string, parse func(query string) (ast.Statement, int, error)) (
 		}
 	}
 	statement, end, err := parse(query)
-	if insert, ok := statement.(*ast.Insert); ok {
-		if _, selects := insert.Rows.(ast.SelectStatement); selects {
-			for _, assignment := range insert.OnDup {
-				assignment.Expr = withProposedColumns(assignment.Expr, insert.Table)
+	switch statement := statement.(type) {
+	case *ast.Insert:
+		if _, selects := statement.Rows.(ast.SelectStatement); selects {
+			for _, assignment := range statement.OnDup {
+				assignment.Expr = withProposedColumns(assignment.Expr, statement.Table)
+			}
+		}
+	case *ast.Update:
+		onlyRead(statement.TableExprs)
+	case *ast.Delete:
+		onlyRead(statement.TableExprs)
+	}
+	return statement, end, err
+}
+
+// onlyRead has the binder ask for SELECT on joined tables. It would ask for the right to write each
+// of them and to read none; Run checks that right on the one that is written.
+func onlyRead(from ast.TableExprs) {
+	if len(from) == 1 {
+		if table, ok := from[0].(*ast.AliasedTableExpr); ok {
+			if _, named := table.Expr.(ast.TableName); named {
+				return
 			}
 		}
 	}
-	return statement, end, err
+	_ = ast.Walk(func(node ast.SQLNode) (bool, error) { // the visitor has no errors
+		if table, ok := node.(*ast.AliasedTableExpr); ok {
+			if _, named := table.Expr.(ast.TableName); named {
+				table.Auth.AuthType = ast.AuthType_SELECT
+			}
+		}
+		return true, nil
+	}, from)
 }
 
 func parseAround(list tuples.List, query string, parse func(string) (ast.Statement, int, error)) (ast.Statement, int, error) {

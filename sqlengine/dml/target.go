@@ -105,12 +105,12 @@ func (t *target) strict() error {
 		return nil
 	}
 	t.warnings = t.ctx.WarningCount()
-	for _, warning := range t.ctx.Warnings() {
-		if code := sqlerr.Code(warning.Code); code == sqlerr.DivisionByZero || code == sqlerr.WrongValue || code == sqlerr.WrongValueForType {
-			return code.New("%s", warning.Message)
-		}
-	}
-	return nil
+	return sqlerr.Escalate(t.ctx)
+}
+
+// needs checks privileges on the target that the binder does not.
+func (t *target) needs(privileges ...sql.PrivilegeType) error {
+	return t.host.Allowed(t.ctx, t.entry.Database, t.entry.Name, privileges...)
 }
 
 // convert returns v, of type from, as the column holds it. It may be NULL.

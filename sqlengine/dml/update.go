@@ -262,13 +262,17 @@ func (e *edit) rewrite(x sql.Expression) (sql.Expression, error) {
 }
 
 func (e *edit) write(verb write.Verb) (write.Result, error) {
-	if e.limit == 0 {
-		return write.Result{}, nil
-	}
 	s := e.statement(verb)
 	s.Limit, s.Reads = max(e.limit, 0), slices.Concat(e.ownReads, e.pinned, e.setReads)
+	privileges := []sql.PrivilegeType{sql.PrivilegeType_Delete}
 	if e.set != nil {
-		s.Assigns = e.set.columns
+		s.Assigns, privileges[0] = e.set.columns, sql.PrivilegeType_Update
+	}
+	if len(s.Reads)+len(e.order) > 0 {
+		privileges = append(privileges, sql.PrivilegeType_Select)
+	}
+	if err := e.needs(privileges...); err != nil || e.limit == 0 {
+		return write.Result{}, err
 	}
 	defer func() {
 		if e.candidates.close != nil {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
@@ -19,7 +20,7 @@ func (ins *insert) fromValues(values *plan.Values) source {
 			return ins.fromLiterals(literals.list.Literals)
 		}
 	}
-	return source{next: func() error {
+	return source{rows: len(rows), next: func() error {
 		if len(rows) == 0 {
 			return io.EOF
 		}
@@ -43,7 +44,7 @@ func (ins *insert) fromValues(values *plan.Values) source {
 }
 
 func (ins *insert) fromLiterals(literals []tuples.Literal) source {
-	return source{next: func() error {
+	return source{rows: len(literals) / len(ins.listed), next: func() error {
 		if len(literals) == 0 {
 			return io.EOF
 		}
@@ -82,5 +83,13 @@ func (t *target) convertLiteral(column int, l tuples.Literal) (value.Value, erro
 		return t.convert(column, f, types.Float64)
 	}
 	d := convert.ParseDecimal(l.Text)
-	return t.convert(column, d, convert.DecimalType(value.MaxDigits, int(-d.Exponent)))
+	return t.convert(column, d, decimalTypes[min(max(int(-d.Exponent), 0), len(decimalTypes)-1)])
 }
+
+// decimalTypes are the types of decimal literals, by scale. Making one costs more than a whole row.
+var decimalTypes = func() (byScale [types.DecimalTypeMaxScale + 1]sql.Type) {
+	for scale := range byScale {
+		byScale[scale] = convert.DecimalType(value.MaxDigits, scale)
+	}
+	return byScale
+}()

@@ -94,7 +94,8 @@ func (c *chunk) add(o op) {
 // rowAt returns the chunk's row for an address, and adds reads to what has to be read of it.
 func (c *chunk) rowAt(shape *change.Shape, at change.Address, reads change.Footprint) *row {
 	if c.byKey == nil && len(c.rows) > 0 {
-		c.byKey = map[string]*row{string(c.rows[0].Key): c.rows[0]}
+		c.byKey = make(map[string]*row, cap(c.ops))
+		c.byKey[string(c.rows[0].Key)] = c.rows[0]
 	}
 	r := c.byKey[string(at.Key)]
 	if r == nil {

@@ -60,6 +60,8 @@ type Statement struct {
 
 	// Source yields the items in order, and then io.EOF.
 	Source func() (Item, error)
+	// Expected is how many items there will be, if that is known. It only saves memory.
+	Expected int
 	// SourceSeesWrites says that Source could yield rows that this statement has written. It is then
 	// read to its end, into a temporary file if need be, before anything is written.
 	SourceSeesWrites bool
@@ -114,7 +116,7 @@ type run struct {
 func (r *run) all() error {
 	source, sourceIsSafe := r.Source, !r.SourceSeesWrites
 	for more := true; more; {
-		var c chunk
+		c := chunk{ops: make([]op, 0, min(r.Expected, batchRows))}
 		var err error
 		if more, err = r.gather(&c, source); err != nil {
 			return err
