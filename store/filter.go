@@ -6,7 +6,8 @@ import (
 )
 
 // Filter is a tree of HBase's stock filters. ColumnValue, RowRanges and RowPatterns keep or drop
-// whole rows; the other leaves keep or drop cells. An Any must not mix the two sorts.
+// whole rows; the other leaves keep or drop cells. An Any must hold only ColumnValues, only filters
+// of keys, or only filters of cells: given a mix, HBase returns rows that match none of them.
 type Filter interface {
 	fmt.Stringer
 	isFilter()

@@ -36,7 +36,8 @@ type Scan struct {
 	// SplitRows lets a row continue in the next block, so that a wide one takes bounded memory.
 	// A scan that has to resume inside such a row goes on after the last cell that it returned.
 	SplitRows bool
-	// Raw also returns delete markers, and the cells that they hide.
+	// Raw also returns delete markers. Hidden and expired cells may show too, but can be counted on
+	// only if they are hidden and their family keeps deleted cells. It cannot go with Columns.
 	Raw bool
 	// BatchRows caps the rows in one reply. Zero leaves it to the size of a reply.
 	BatchRows int

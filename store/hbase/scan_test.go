@@ -205,6 +205,8 @@ func TestKeysAtTheEdges(t *testing.T) {
 	want := f.fill(t, rows...)
 
 	wantCells(t, f.get(t, append(rows, ff(40_000))...), want)
+	_, err := f.Stamps(t.Context(), f.table)
+	must(t, err)
 	for _, reverse := range []bool{false, true} {
 		scan := func(span store.Span, filter store.Filter) []string {
 			return inOrder(f.scan(t, store.Scan{Span: span, Selection: store.Selection{Filter: filter}, Reverse: reverse, BatchRows: 1}, nil), reverse)

@@ -35,6 +35,10 @@ public class Cluster {
       hbase.unsafe.stream.capability.enforce=false
       hbase.wal.provider=filesystem
 
+      # Each family of each region takes a chunk, and tests make many small tables.
+      hbase.hregion.memstore.mslab.chunksize=262144
+      hbase.hregion.memstore.mslab.max.allocation=65536
+
       # Tests wait for start-up, table changes, merges and expired scanners.
       hbase.assignment.dispatch.wait.msec=10
       hbase.client.scanner.timeout.period=5000
@@ -65,6 +69,9 @@ public class Cluster {
     site.set("hbase.rootdir", dir.resolve("data").toUri().toString());
     site.set("hbase.tmp.dir", dir.resolve("tmp").toString());
     site.setInt("hbase.master.wait.on.regionservers.mintostart", servers);
+    // Each server reckons these shares on the whole heap, as if it had that to itself.
+    site.setFloat("hbase.regionserver.global.memstore.size", 0.25f / servers);
+    site.setFloat("hfile.block.cache.size", 0.4f / servers);
     SETTINGS.lines().filter(line -> line.contains("=")).forEach(line -> set(site, line));
     Arrays.stream(settings).forEach(setting -> set(site, setting));
 
