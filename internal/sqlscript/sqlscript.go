@@ -154,7 +154,16 @@ func Prepared(ctx context.Context, conn *sql.Conn, parameters ...any) Runner {
 	}
 }
 
-func lines(rows *sql.Rows, err error) ([]string, error) {
+func lines(result *sql.Rows, err error) (out []string, _ error) {
+	rows, err := Rows(result, err)
+	for _, row := range rows {
+		out = append(out, Line(row))
+	}
+	return out, err
+}
+
+// Rows reads what a query returned as the text that MySQL sends, with nil for NULL.
+func Rows(rows *sql.Rows, err error) ([][][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +176,7 @@ func lines(rows *sql.Rows, err error) ([]string, error) {
 	for i := range cells {
 		cells[i].isYear, targets[i] = columns[i].DatabaseTypeName() == "YEAR", &cells[i]
 	}
-	var out []string
+	var out [][][]byte
 	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {
 			return nil, err
@@ -176,7 +185,7 @@ func lines(rows *sql.Rows, err error) ([]string, error) {
 		for i := range cells {
 			row[i] = cells[i].text
 		}
-		out = append(out, Line(row))
+		out = append(out, row)
 	}
 	return out, rows.Err()
 }
