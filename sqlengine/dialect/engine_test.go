@@ -22,6 +22,7 @@ import (
 	"hsql/internal/sqlscript"
 	"hsql/sqlengine/dialect"
 	"hsql/sqlengine/dialect/convert"
+	"hsql/value"
 )
 
 var (
@@ -51,6 +52,30 @@ func newEngine() *engine {
 	return e
 }
 
+func (e *engine) context() *sql.Context {
+	return sql.NewContext(context.Background(), sql.WithSession(e.session))
+}
+
+// execute takes a statement through all four points of the dialect.
+func (e *engine) execute(ctx *sql.Context, statement ast.Statement, text string) ([]sql.Row, sql.Schema, error) {
+	node, flags, err := planbuilder.New(ctx, e.Analyzer.Catalog, nil).BindOnly(statement, text, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	if node, err = e.Analyzer.Analyze(ctx, node, nil, flags); err != nil {
+		return nil, nil, err
+	}
+	if node, err = dialect.Rewrite(ctx, node); err != nil {
+		return nil, nil, err
+	}
+	iter, err := e.Analyzer.ExecBuilder.Build(ctx, node, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, err := sql.RowIterToRows(ctx, iter)
+	return rows, node.Schema(ctx), err
+}
+
 func (e *engine) run(query string) (lines []string, err error) {
 	defer func() {
 		if r := recover(); r != nil {
@@ -60,32 +85,20 @@ func (e *engine) run(query string) (lines []string, err error) {
 			err = &mysql.MySQLError{Number: uint16(refusal.Num), Message: refusal.Message}
 		}
 	}()
-	ctx := sql.NewContext(context.Background(), sql.WithSession(e.session))
+	ctx := e.context()
 	ctx.ClearWarnings()
 	statement, parsed, _, err := dialect.NewParser().Parse(ctx, query, false)
 	if err != nil {
 		return nil, err
 	}
 	dropKeys(statement)
-	node, flags, err := planbuilder.New(ctx, e.Analyzer.Catalog, nil).BindOnly(statement, parsed, nil)
-	if err != nil {
-		return nil, err
+	if insert, ok := statement.(*ast.Insert); ok {
+		return nil, e.insert(ctx, insert)
 	}
-	if node, err = e.Analyzer.Analyze(ctx, node, nil, flags); err != nil {
-		return nil, err
-	}
-	if node, err = dialect.Rewrite(ctx, node); err != nil {
-		return nil, err
-	}
-	iter, err := e.Analyzer.ExecBuilder.Build(ctx, node, nil)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := sql.RowIterToRows(ctx, iter)
+	rows, schema, err := e.execute(ctx, statement, parsed)
 	if _, isQuery := statement.(ast.SelectStatement); !isQuery {
 		return nil, err
 	}
-	schema := node.Schema(ctx)
 	for _, row := range rows {
 		cells := make([][]byte, len(row))
 		for i, v := range row {
@@ -96,6 +109,43 @@ func (e *engine) run(query string) (lines []string, err error) {
 		lines = append(lines, sqlscript.Line(cells))
 	}
 	return lines, err
+}
+
+// insert stores whole rows of VALUES through hsql's types.
+func (e *engine) insert(ctx *sql.Context, insert *ast.Insert) error {
+	table, _, err := e.Analyzer.Catalog.Table(ctx, "db", insert.Table.Name.String())
+	if err != nil {
+		return err
+	}
+	inserter := table.(sql.InsertableTable).Inserter(ctx)
+	for _, tuple := range insert.Rows.(*ast.AliasedValues).Values {
+		query := &ast.Select{}
+		for _, item := range tuple {
+			query.SelectExprs = append(query.SelectExprs, &ast.AliasedExpr{Expr: item})
+		}
+		rows, schema, err := e.execute(ctx, query, "")
+		if err != nil {
+			return err
+		}
+		for i, column := range table.Schema(ctx) {
+			t, err := convert.ValueType(column.Type)
+			if err != nil {
+				return err
+			}
+			if t.Kind == value.Time {
+				t.Scale = 0 // the engine's DDL gives every TIME six digits
+			}
+			stored, err := convert.Target{Type: t, Name: column.Name, Lenient: insert.Ignore != ""}.Store(ctx, rows[0][i], schema[i].Type)
+			if err != nil {
+				return err
+			}
+			rows[0][i] = convert.GoValue(t, stored)
+		}
+		if err := inserter.Insert(ctx, rows[0]); err != nil {
+			return err
+		}
+	}
+	return inserter.Close(ctx)
 }
 
 func dropKeys(statement ast.Statement) {

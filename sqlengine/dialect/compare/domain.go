@@ -55,7 +55,6 @@ type pair struct {
 	Domain
 	left, right         sql.Expression
 	leftType, rightType sql.Type
-	evalLeft, evalRight expr.Eval
 }
 
 func newPair(ctx *sql.Context, left, right sql.Expression) (p pair, err error) {
@@ -88,7 +87,6 @@ func newPair(ctx *sql.Context, left, right sql.Expression) (p pair, err error) {
 		collation, err = expr.Collation(ctx, p.left, p.right)
 		p.Domain = textDomain(collation)
 	}
-	p.evalLeft, p.evalRight = expr.Unrounded(p.left), expr.Unrounded(p.right)
 	return p, err
 }
 
@@ -99,7 +97,7 @@ func wrongWidth(want int) error {
 // adapt turns a constant into a literal, of the other operand's kind where MySQL does so: that is how
 // '9007199254740993' finds one BIGINT, and 20240101 a DATE.
 func adapt(ctx *sql.Context, e, other sql.Expression) (sql.Expression, error) {
-	otherType := other.Type(ctx)
+	e, otherType := expr.Unshielded(e), other.Type(ctx)
 	to := convert.FamilyOf(otherType)
 	if to.IsNumber() {
 		e = expr.AsNumber(e)

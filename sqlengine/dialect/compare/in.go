@@ -95,12 +95,11 @@ func In(ctx *sql.Context, left, right sql.Expression) (sql.Expression, error) {
 	if !ok {
 		list = expression.Tuple{right}
 	}
-	for _, item := range list {
-		members := elements(item)
-		if len(members) != width {
+	args = slices.Grow(args, width*len(list))
+	for i, item := range list {
+		if args = appendElements(args, item); len(args) != width*(i+2) {
 			return nil, wrongWidth(width)
 		}
-		args = append(args, members...)
 	}
 	f := &expr.Func{Name: "in", MaxArgs: expr.Many}
 	f.Spell = func(args []string) string {

@@ -34,16 +34,17 @@ func (op Op) accepts() [3]bool {
 }
 
 // elements returns the members of a row such as (a, (b, c)), or else e alone.
-func elements(e sql.Expression) []sql.Expression {
+func elements(e sql.Expression) []sql.Expression { return appendElements(nil, e) }
+
+func appendElements(dst []sql.Expression, e sql.Expression) []sql.Expression {
 	tuple, ok := e.(expression.Tuple)
 	if !ok {
-		return []sql.Expression{e}
+		return append(dst, e)
 	}
-	var flat []sql.Expression
 	for _, member := range tuple {
-		flat = append(flat, elements(member)...)
+		dst = appendElements(dst, member)
 	}
-	return flat
+	return dst
 }
 
 func spellRow(members []string) string {
@@ -74,16 +75,22 @@ func New(ctx *sql.Context, op Op, left, right sql.Expression) (sql.Expression, e
 // bind takes the members of the left row and then those of the right.
 func (op Op) bind(ctx *sql.Context, args []sql.Expression) (expr.Body, error) {
 	pairs, err := newPairs(ctx, args[:len(args)/2], args[len(args)/2:])
-	accepts := op.accepts()
+	if err != nil {
+		return expr.Body{}, err
+	}
+	accepts, evals := op.accepts(), make([][2]expr.Eval, len(pairs))
+	for i, p := range pairs {
+		evals[i] = [2]expr.Eval{expr.Unrounded(p.left), expr.Unrounded(p.right)}
+	}
 	return expr.Body{Type: types.Boolean, Eval: func(ctx *sql.Context, row sql.Row) (any, error) {
 		unknown := false
 		for i := range pairs {
 			p := &pairs[i]
-			a, err := p.evalLeft(ctx, row)
+			a, err := evals[i][0](ctx, row)
 			if err != nil {
 				return nil, err
 			}
-			b, err := p.evalRight(ctx, row)
+			b, err := evals[i][1](ctx, row)
 			switch {
 			case err != nil:
 				return nil, err
@@ -103,7 +110,7 @@ func (op Op) bind(ctx *sql.Context, args []sql.Expression) (expr.Body, error) {
 			return nil, nil
 		}
 		return accepts[1], nil
-	}}, err
+	}}, nil
 }
 
 func newPairs(ctx *sql.Context, lefts, rights []sql.Expression) (pairs []pair, err error) {

@@ -40,6 +40,8 @@ func Values(ctx *sql.Context, column sql.Expression, t *value.Type, op Op, const
 		return value.Set{}, AlwaysUnknown
 	}
 	accepts := op.accepts()
+	n, huge, isInteger := convert.Integer(c)
+	isInteger = isInteger && p.family == convert.Signed
 	var intervals []value.Interval
 	switch {
 	case t.Kind == value.Enum:
@@ -48,16 +50,13 @@ func Values(ctx *sql.Context, column sql.Expression, t *value.Type, op Op, const
 				intervals = append(intervals, value.Point(value.FromInt(int64(i+1))))
 			}
 		}
+	case isInteger && t.Kind <= value.BigInt && !huge && (n >= 0 || !t.Unsigned) && t.Check(value.FromInt(n)) == nil:
+		intervals = around(value.FromInt(n), accepts)
 	case !t.Bounded():
 		if t.Kind == value.JSON || p.Domain != textDomain(sql.Collation_binary) {
 			return value.Set{}, CannotSay
 		}
-		at := value.FromString(convert.Text(c, p.rightType))
-		for i, iv := range [...]value.Interval{{High: value.Excluding(at)}, value.Point(at), {Low: value.Excluding(at)}} {
-			if accepts[i] {
-				intervals = append(intervals, iv)
-			}
-		}
+		intervals = around(value.FromString(convert.Text(c, p.rightType)), accepts)
 	default:
 		l := line{Type: t, zone: time.UTC}
 		guess, ok := l.place(ctx, p, c)
@@ -72,6 +71,22 @@ func Values(ctx *sql.Context, column sql.Expression, t *value.Type, op Op, const
 		})
 	}
 	return value.NewSet(t.Class(), intervals...), Exactly
+}
+
+// around returns the accepted side of a value that the constant equals, and that no other does.
+func around(at value.Value, accepts [3]bool) []value.Interval {
+	bound := value.Excluding(at)
+	if accepts[1] {
+		bound = value.Including(at)
+	}
+	iv := value.Interval{Low: bound, High: bound}
+	if accepts[0] {
+		iv.Low = value.Bound{}
+	}
+	if accepts[2] {
+		iv.High = value.Bound{}
+	}
+	return []value.Interval{iv}
 }
 
 // line numbers the values of a bounded type in order, so that a comparison can be searched for the

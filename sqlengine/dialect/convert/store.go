@@ -93,10 +93,8 @@ func (c Target) number(ctx *sql.Context, v any, from sql.Type) (value.Value, err
 		number, whole := NumberPrefix(text)
 		if number == "" || !whole {
 			code, problem := sqlerr.Truncated, "Data truncated"
-			if t.Kind == value.Decimal {
-				code, problem = sqlerr.WrongFieldValue, incorrect("decimal", v, from)
-			} else if number == "" && t.Class() != value.Real {
-				code, problem = sqlerr.WrongFieldValue, incorrect("integer", v, from)
+			if number == "" || value.Float <= t.Kind && t.Kind <= value.Decimal {
+				code, problem = sqlerr.WrongFieldValue, incorrect(t.Kind.String(), v, from)
 			}
 			if err := c.complain(ctx, code, problem); err != nil {
 				return value.Null, err
@@ -106,6 +104,10 @@ func (c Target) number(ctx *sql.Context, v any, from sql.Type) (value.Value, err
 	case float32, float64:
 		if t.Kind.IsInteger() {
 			v = WholeNumber(ctx, v, from)
+		}
+	case *apd.Decimal:
+		if t.Unsigned && typed.Sign() < 0 {
+			return c.outOfRange(ctx, true)
 		}
 	case time.Time:
 		if t.Kind == value.Year {
@@ -178,6 +180,8 @@ func (c Target) instant(ctx *sql.Context, v any, from sql.Type) (value.Value, er
 	}
 	stored := value.FromTime(t)
 	switch {
+	case t.Year() > 9999:
+		return value.Null, c.refuse(sqlerr.DateOverflow, "Datetime field overflow")
 	case fit == Invalid || c.Type.Check(stored) != nil:
 		return value.Null, c.refuse(sqlerr.WrongValue, incorrect(what, v, from))
 	case fit == Partial:

@@ -146,7 +146,7 @@ func Unrounded(e sql.Expression) Eval {
 
 // IsConstant reports whether e has one value for the whole statement, which needs no row.
 func IsConstant(e sql.Expression) bool {
-	switch e := e.(type) {
+	switch e := Unshielded(e).(type) {
 	case *expression.Literal:
 		return true
 	case *Call:

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/expression"
@@ -19,23 +21,16 @@ func validateGrouping(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope 
 			return nil, transform.SameTree, err
 		}
 	}
-	hide := func(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
-		switch e.(type) {
-		case *expression.GetField, *expression.Literal, sql.Aggregation:
-		default:
-			if len(e.Children()) == 0 {
-				return expr.NullOf(e.Type(ctx)), transform.NewTree, nil
-			}
-		}
-		return e, transform.SameTree, nil
-	}
 	if _, _, err := validateGroupBy(ctx, a, n, scope, selector, flags); err == nil {
 		return n, transform.SameTree, nil
 	}
 	plain, _, err := transform.NodeWithOpaque(ctx, n, func(ctx *sql.Context, n sql.Node) (sql.Node, transform.TreeIdentity, error) {
 		switch n.(type) {
 		case *plan.Project, *plan.Sort, *plan.GroupBy:
-			return transform.OneNodeExpressions(ctx, n, hide)
+			node := n.(sql.Expressioner)
+			hidden, _ := columnsOnly(ctx, node.Expressions())
+			n, err := node.WithExpressions(ctx, hidden...)
+			return n, transform.NewTree, err
 		}
 		return n, transform.SameTree, nil
 	})
@@ -43,6 +38,30 @@ func validateGrouping(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope 
 		_, _, err = validateGroupBy(ctx, a, plain, scope, selector, flags)
 	}
 	return n, transform.SameTree, err
+}
+
+// columnsOnly replaces the leaves that are no columns by NULL, and what is computed from them by a mere list.
+func columnsOnly(ctx *sql.Context, exprs []sql.Expression) (_ []sql.Expression, changed bool) {
+	exprs = slices.Clone(exprs)
+	for i, e := range exprs {
+		switch e.(type) {
+		case *expression.GetField, *expression.Literal, sql.Aggregation:
+			continue
+		}
+		operands, differ := columnsOnly(ctx, e.Children())
+		switch alias, isAlias := e.(*expression.Alias); {
+		case len(operands) == 0:
+			exprs[i] = expr.Null
+		case !differ:
+			continue
+		case isAlias:
+			exprs[i], _ = alias.WithChildren(ctx, operands...) // fails only for another number of children
+		default:
+			exprs[i] = expression.Tuple(operands)
+		}
+		changed = true
+	}
+	return exprs, changed
 }
 
 // refuseOuterAggregates looks in n's subqueries for an aggregate of outer columns alone. MySQL computes that

@@ -194,7 +194,7 @@ func narrow(d *apd.Decimal, family convert.Family, spell func() string) (any, er
 		}
 		return nil, overflow("BIGINT UNSIGNED", spell)
 	}
-	if d.NumDigits()+int64(d.Exponent) > value.MaxDigits {
+	if !d.IsZero() && d.NumDigits()+int64(d.Exponent) > value.MaxDigits {
 		return nil, overflow("DECIMAL", spell)
 	}
 	return d, nil

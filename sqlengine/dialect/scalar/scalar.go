@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
-	"github.com/dolthub/go-mysql-server/sql/expression"
-	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"hsql/sqlengine/dialect/expr"
 )
@@ -14,20 +12,12 @@ import (
 // Functions are those that are called by name.
 var Functions = slices.Concat(mathFunctions, choiceFunctions, stringFunctions, regexpFunctions, []*expr.Func{format})
 
-// Volatile keeps the analyzer from evaluating a call such as RAND() once, as it does with whatever in a
-// condition reads no column. The call is hidden behind an operand that the analyzer takes for a variable.
-func Volatile(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
-	hidden := operands[0]
-	if slices.ContainsFunc(hidden.Children(), func(e sql.Expression) bool { return !expr.IsConstant(e) }) {
-		return hidden, nil
+// Volatile keeps the analyzer from evaluating a call such as RAND() just once.
+func Volatile(_ *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
+	if slices.ContainsFunc(operands[0].Children(), func(e sql.Expression) bool { return !expr.IsConstant(e) }) {
+		return operands[0], nil
 	}
-	f := &expr.Func{
-		Name: "volatile", MaxArgs: 1, Spell: func([]string) string { return hidden.String() },
-		Bind: func(ctx *sql.Context, _ exprs) (expr.Body, error) {
-			return expr.Body{Type: hidden.Type(ctx), Eval: hidden.Eval}, nil
-		},
-	}
-	return f.Call(ctx, expression.NewProcedureParam("volatile", types.Null))
+	return &expr.Hidden{Expression: operands[0]}, nil
 }
 
 type (

@@ -168,21 +168,21 @@ func (at place) compare(ctx *sql.Context, op compare.Op, left, right sql.Express
 }
 
 func (at place) in(ctx *sql.Context, left, right sql.Expression) (sql.Expression, error) {
-	own, err := compare.In(ctx, left, right)
-	if err != nil || !at.planned || !has[*expression.GetField](ctx, left) || has[*plan.Subquery](ctx, left) {
-		return own, err
-	}
-	if _, ok := right.(*plan.Subquery); ok {
-		// Only here may the analyzer make a join of it: its anti-joins and joins on rows mistake NULL.
-		if at.required && !types.IsTuple(left.Type(ctx)) {
-			return plan.NewInSubquery(ctx, left, right), nil
+	switch list, isList := right.(expression.Tuple); {
+	case !at.planned || !has[*expression.GetField](ctx, left) || has[*plan.Subquery](ctx, left):
+	case isList && !has[*plan.Subquery](ctx, list):
+		// The analyzer hashes a list of literals alone, anew at each of its steps.
+		if row, ok := list[0].(expression.Tuple); ok {
+			row[0] = expr.Shield(row[0])
+		} else {
+			list[0] = expr.Shield(list[0])
 		}
-		return own, nil
+		return expression.NewInTuple(left, list), nil
+	case !isList && at.required && !types.IsTuple(left.Type(ctx)):
+		// Only here may the analyzer make a join of it: its anti-joins and joins on rows mistake NULL.
+		return plan.NewInSubquery(ctx, left, right), nil
 	}
-	if has[*plan.Subquery](ctx, right) {
-		return own, nil
-	}
-	return expression.NewInTuple(left, right), nil
+	return compare.In(ctx, left, right)
 }
 
 func (at place) like(ctx *sql.Context, operands []sql.Expression) (sql.Expression, error) {

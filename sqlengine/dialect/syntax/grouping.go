@@ -117,12 +117,16 @@ func (g *split) aliased(c *ast.ColName) ast.Expr {
 // is a column, which MySQL prefers.
 func (g *split) resolveKey(key ast.Expr) ast.Expr {
 	if n := ordinal(key); 0 < n && n <= len(g.outer.SelectExprs) {
-		return arguments(g.outer.SelectExprs)[n-1]
-	}
-	if c, ok := key.(*ast.ColName); ok {
+		key = arguments(g.outer.SelectExprs)[n-1]
+	} else if c, ok := key.(*ast.ColName); ok {
 		if e := g.aliased(c); e != nil && !contains(e, func(part ast.Expr) bool { return same(part, c) }) {
-			return e
+			key = e
 		}
+	} else {
+		return key
+	}
+	if _, literal := key.(*ast.SQLVal); literal {
+		return &ast.ParenExpr{Expr: key} // which is not taken for a position
 	}
 	return key
 }

@@ -58,7 +58,7 @@ func parseAll(ctx context.Context, query string, options ast.ParserOptions) (ast
 func parse(ctx context.Context, query string, options ast.ParserOptions, read grammar) (ast.Statement, int, error) {
 	statement, end, err := read(ctx, query, options)
 	if err != nil || escapesWildcard(query[:min(end, len(query))]) {
-		if r := respell(query, options); r.text != query {
+		if r := respell(query, options, err != nil); r.text != query {
 			statement, end, err = read(ctx, r.text, options)
 			end = r.original(end)
 			if ddl, ok := statement.(*ast.DDL); ok {

@@ -46,6 +46,12 @@ var (
 	comparisons    = []int{'=', '<', '>', ast.LE, ast.GE, ast.NE}
 )
 
+// unreserved are likely names that the grammar reserves and MySQL does not.
+var unreserved = []string{
+	"copy", "encrypted", "exclusive", "inplace", "next", "now", "off", "plan", "shared", "std", "stddev", "system_time",
+	"transactional", "variance", "vector", "yes",
+}
+
 type token struct {
 	kind int
 	// word is the text in lower case of a keyword or a name without quotes.
@@ -74,7 +80,8 @@ func tokenize(query string, options ast.ParserOptions) (tokens []token) {
 	}
 }
 
-func respell(query string, options ast.ParserOptions) respelling {
+// respell rewrites the first statement of query, which the grammar has refused or may have misread.
+func respell(query string, options ast.ParserOptions, refused bool) respelling {
 	var r respelling
 	var b strings.Builder
 	done := 0
@@ -102,8 +109,9 @@ func respell(query string, options ast.ParserOptions) respelling {
 			change(start, t.end, "`"+allMark+"`+")
 		case slices.Contains(comparisons, before.kind) && after.kind == '(' && (t.word == "any" || t.word == "some"):
 			change(start, t.end, "`"+anyMark+"`+")
-		case t.kind != ast.ID && before.kind != '(' && compoundUnit.MatchString(t.word):
-			change(start, t.end, "`"+t.word+"`")
+		case t.kind != ast.ID && before.kind != '(' && compoundUnit.MatchString(t.word),
+			refused && after.kind != '(' && before.word != "explain" && slices.Contains(unreserved, t.word):
+			change(start, t.end, "`"+query[start:t.end]+"`")
 		}
 	}
 	r.text = b.String() + query[done:]

@@ -35,6 +35,9 @@ var functions = func() map[string]*expr.Func {
 // ofText are the engine's functions that are right once their first argument is a string.
 var ofText = []string{"ascii", "bit_length", "crc32", "length", "md5", "octet_length", "ord", "quote", "sha", "sha1", "sha2", "to_base64", "unhex"}
 
+// ofJSON are the engine's functions that put their arguments into a JSON document.
+var ofJSON = []string{"json_array", "json_array_append", "json_arrayagg", "json_insert", "json_object", "json_objectagg", "json_replace", "json_set"}
+
 // volatile are the engine's functions that must run for each row.
 var volatile = []string{"rand", "random_bytes", "sleep", "uuid", "uuid_short"}
 
@@ -175,6 +178,10 @@ func function(e *ast.FuncExpr) ast.Expr {
 			sign = -1
 		}
 		return inject(e, calendar.Add(interval.Unit, sign).Call, args[0], interval.Expr)
+	case slices.Contains(ofJSON, name):
+		return call(name, mapList(args, func(arg ast.Expr) ast.Expr { return inject(arg, asJSONMember, arg) })...)
+	case name == "elt" && len(args) > 0:
+		return call(name, append(args[:1], mapList(args[1:], func(arg ast.Expr) ast.Expr { return inject(arg, asString, arg) })...)...)
 	case len(args) > 0 && slices.Contains(ofText, name):
 		return call(name, append([]ast.Expr{inject(args[0], asString, args[0])}, args[1:]...)...)
 	}
@@ -186,6 +193,23 @@ func asString(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, err
 		return operands[0], nil
 	}
 	return expr.As(expr.StringType(convert.DefaultCollation)).Call(ctx, operands...)
+}
+
+// asJSONMember spells a time or an ENUM as a JSON document holds it.
+func asJSONMember(ctx *sql.Context, operands ...sql.Expression) (member sql.Expression, err error) {
+	switch member = operands[0]; expr.Family(ctx, member) {
+	case convert.DateTime:
+		member, err = expr.As(convert.DateTimeType(6)).Call(ctx, member)
+	case convert.Time:
+		member, err = expr.As(convert.TimeType(6)).Call(ctx, member)
+	case convert.Date, convert.Enum:
+	default:
+		return member, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return asString(ctx, member)
 }
 
 func groupConcat(e *ast.GroupConcatExpr) ast.Expr {

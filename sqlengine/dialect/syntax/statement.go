@@ -71,6 +71,7 @@ func query(statement ast.SelectStatement) {
 		ordering(s.OrderBy)
 	case *ast.Select:
 		inlineWindows(s)
+		nameDistinctKeys(s)
 		splitGrouping(s)
 		source(s.With, s.From, s.Where)
 		items(s.SelectExprs)
@@ -81,6 +82,25 @@ func query(statement ast.SelectStatement) {
 			s.Having.Expr = truthOf(scalarOf(s.Having.Expr))
 		}
 		ordering(s.OrderBy)
+	}
+}
+
+// nameDistinctKeys turns the positions in the ORDER BY of a SELECT DISTINCT into aliases. The binder would
+// compute them again from columns that are gone by then.
+func nameDistinctKeys(s *ast.Select) {
+	if !s.QueryOpts.Distinct {
+		return
+	}
+	for _, key := range s.OrderBy {
+		if n := ordinal(key.Expr); 0 < n && n <= width(s) {
+			item := s.SelectExprs[n-1].(*ast.AliasedExpr)
+			if item.As.IsEmpty() && !isColumn(item.Expr) {
+				item.As = ast.NewColIdent(item.InputExpression)
+			}
+			if !item.As.IsEmpty() {
+				key.Expr = &ast.ColName{Name: item.As}
+			}
+		}
 	}
 }
 
