@@ -92,7 +92,7 @@ func TestServeSaysWhatIsWrong(t *testing.T) {
 	refused(t, hsql(t, "serve", free, "--data", t.TempDir(), "--hbase", silent), "exactly one of")
 	refused(t, hsql(t, "serve", "--data", t.TempDir(), "--listen", silent), "address already in use", "--listen")
 	refused(t, hsql(t, "serve", free, "--config", typo), "hsql.yaml, line 3", `unknown key "listen_on"`)
-	refused(t, hsql(t, "serve", free, "--data", t.TempDir(), "--mappings", broken), "local.sql", "line 2")
+	refused(t, hsql(t, "serve", free, "--data", t.TempDir(), "--mappings", broken), "local.sql:2:5", "did you mean INT")
 	refused(t, hsql(t, "serve", free, "--hbase-site", "absent.xml"), "absent.xml")
 	refused(t, hsql(t, "serve", free, "--hbase", silent), "HBase is unavailable", silent)
 }
