@@ -23,6 +23,7 @@ const (
 	codeTooManyRows     sqlerr.Code = 1104
 	codeValueCount      sqlerr.Code = 1136
 	codeNotAllowed      sqlerr.Code = 1148
+	codeUnsafe          sqlerr.Code = 1175
 	codeHalfCommitted   sqlerr.Code = 1180
 	codeTxTooLarge      sqlerr.Code = 1197
 	codeLockTimeout     sqlerr.Code = 1205

@@ -3,6 +3,7 @@ package dml
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
@@ -13,6 +14,7 @@ import (
 	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/schema"
 	"hsql/table/write"
+	"hsql/value"
 )
 
 // selection is a SELECT that returns, for each chosen row, some of its columns, then the lifted
@@ -27,6 +29,11 @@ type selection struct {
 
 func (e *edit) chooseBySelect(s *write.Statement) error {
 	q := &selection{edit: e, identity: e.layout.Identity(), input: e.from}
+	// In a time zone, two TIMESTAMP keys can read the same.
+	isTimestamp := func(column int) bool { return e.columns[column].Type.Kind == value.Timestamp }
+	if slices.ContainsFunc(q.identity, isTimestamp) && convert.Zone(e.ctx) != time.UTC {
+		q.identity = nil
+	}
 	q.columns = slices.Concat(q.identity, e.ownReads, e.pinned)
 	slices.Sort(q.columns)
 	q.columns = slices.Compact(q.columns)
@@ -121,8 +128,7 @@ func (q *selection) open(limit int64) (candidates, error) {
 func (q *selection) item(row sql.Row) (item write.Item, err error) {
 	item.Row = q.emptyRow()
 	for i, column := range q.columns {
-		c := &q.target.columns[column]
-		if item.Row[column], err = (convert.Target{Type: &c.Type, Name: c.Name}).Store(q.ctx, row[i], q.outputs[i].Type(q.ctx)); err != nil {
+		if item.Row[column], err = q.fromSelect(column, row[i]); err != nil {
 			return item, err
 		}
 	}

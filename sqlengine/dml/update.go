@@ -1,7 +1,6 @@
 package dml
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/table/write"
-	"hsql/value"
 )
 
 // clauses are the parts of an UPDATE or DELETE that choose its rows.
@@ -259,89 +257,4 @@ func (e *edit) rewrite(x sql.Expression) (sql.Expression, error) {
 		return nil, nil
 	}
 	return dialect.RewriteExpression(e.ctx, x)
-}
-
-func (e *edit) write(verb write.Verb) (write.Result, error) {
-	s := e.statement(verb)
-	s.Limit, s.Reads = max(e.limit, 0), slices.Concat(e.ownReads, e.pinned, e.setReads)
-	privileges := []sql.PrivilegeType{sql.PrivilegeType_Delete}
-	if e.set != nil {
-		s.Assigns, privileges[0] = e.set.columns, sql.PrivilegeType_Update
-	}
-	if len(s.Reads)+len(e.order) > 0 {
-		privileges = append(privileges, sql.PrivilegeType_Select)
-	}
-	if err := e.needs(privileges...); err != nil || e.limit == 0 {
-		return write.Result{}, err
-	}
-	defer func() {
-		if e.candidates.close != nil {
-			e.candidates.close()
-		}
-	}()
-	if err := e.choose(s); err != nil {
-		return write.Result{}, err
-	}
-	if e.set != nil || !e.judged || slices.ContainsFunc(s.Reads, e.canChange) {
-		s.Revise = e.reviser(s.Reads)
-	}
-	sequence := newSequence(e.target)
-	if sequence != nil && !slices.Contains(s.Assigns, sequence.column) {
-		sequence = nil
-	}
-	s.Done = func(item write.Item, row value.Row, effect write.Effect) error {
-		e.slipped = e.slipped || effect == write.Missed || effect == write.Skipped
-		e.forget(item)
-		if sequence != nil && effect == write.Updated {
-			sequence.note(row[sequence.column])
-		}
-		return nil
-	}
-	counts, err := e.run(s)
-	if sequence != nil {
-		err = cmp.Or(err, sequence.catchUp())
-	}
-	return counts, err
-}
-
-// forget drops the lifted values of an item.
-func (e *edit) forget(item write.Item) {
-	if len(e.lifted) > 0 {
-		delete(e.kept.rows, item.Row[len(e.columns)].Word)
-	}
-}
-
-// canChange reports whether a column can get another value in a row that stays where it is.
-func (e *edit) canChange(column int) bool {
-	return e.layout.Key.PartOf(column) < 0 && column != e.layout.Family && column != e.layout.Qualifier
-}
-
-func (e *edit) reviser(reads []int) func(write.Item, value.Row) (bool, error) {
-	var own sql.Expression
-	return func(item write.Item, row value.Row) (matches bool, err error) {
-		e.rowNumber++
-		changed := func(column int) bool { return !row[column].Identical(item.Row[column]) }
-		scope := make(sql.Row, len(e.columns), len(e.columns)+len(e.lifted))
-		e.fill(scope, row, reads)
-		if !e.judged || slices.ContainsFunc(e.ownReads, changed) {
-			if own == nil {
-				if own, err = e.rewrite(e.own); err != nil {
-					return false, err
-				}
-			}
-			if matches, err = e.holds(own, scope); !matches {
-				return false, err
-			}
-		}
-		if i := slices.IndexFunc(e.pinned, changed); i >= 0 {
-			return false, fmt.Errorf("%w: a join or subquery had already used its column %s",
-				write.ErrConflict, value.QuoteName(e.columns[e.pinned[i]].Name))
-		}
-		if e.set == nil {
-			return true, nil
-		} else if len(e.lifted) > 0 {
-			scope = append(scope, e.kept.rows[item.Row[len(e.columns)].Word]...)
-		}
-		return true, e.assign(e.set, row, scope)
-	}
 }
