@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -151,4 +152,35 @@ func TestKillAndDisconnectStopAStatement(t *testing.T) {
 	hangUp()
 	<-done
 	eventually(t, "the statement of a client that has gone stops", running("0"))
+}
+
+func TestLongListsRunAndEndlessChainsAreRefused(t *testing.T) {
+	t.Parallel()
+	c := embeddedSite(t).gateway(t).root(t)
+	fill(c, 100)
+	keys := make([]string, 100_000)
+	for i := range keys {
+		keys[i] = strconv.Itoa(95 - i)
+	}
+	c.want("SELECT k FROM big WHERE k IN ("+strings.Join(keys, ",")+") AND g + 0 = 1 ORDER BY k DESC LIMIT 2", "93", "89")
+	c.want("SELECT COUNT(*) FROM big WHERE k = "+strings.Join(keys[:10_000], " OR k = "), "95")
+	c.fails("SELECT 1"+strings.Repeat("+1", 1_000_000), 1436, "50000")
+	c.fails("SELECT 1, 2"+strings.Repeat(" UNION SELECT 1, 2", 100_000), 1436)
+}
+
+func TestSettingsAndCountsThatDriversRelyOn(t *testing.T) {
+	t.Parallel()
+	c := embeddedSite(t).gateway(t).root(t)
+	fill(c, 100)
+	c.exec("UPDATE big SET g = 9 WHERE k <= 3", "SHOW WARNINGS")
+	c.want("SELECT ROW_COUNT()", "3")
+	c.want("SELECT SQL_CALC_FOUND_ROWS k FROM big ORDER BY k LIMIT 1", "1")
+	c.want("SELECT FOUND_ROWS()", "100")
+	c.exec("SET sql_select_limit = 2")
+	c.want("SELECT k FROM big WHERE k > 10 ORDER BY k", "11", "12")
+	c.want("SELECT k + 1 FROM big WHERE k = 7 OR k = 8 OR k = 9", "8", "9")
+	c.exec("SET sql_select_limit = DEFAULT")
+	c.want("SELECT k FROM big WHERE k <= 3 ORDER BY k", "1", "2", "3")
+	c.fails("SET NAMES latin1", 1235, "UTF-8")
+	c.fails("SET SESSION TRANSACTION ISOLATION LEVEL SERIALIZABLE", 1235, "READ COMMITTED")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/google/go-cmp/cmp"
 
 	"hsql/store"
@@ -238,4 +239,20 @@ func TestToolsSeeAnOrdinaryTable(t *testing.T) {
 	c.want("SELECT column_name, data_type, column_key FROM information_schema.columns WHERE table_name = 'parts' ORDER BY ordinal_position",
 		"id|varchar|PRI", "color|varchar|", "qty|int|", "note|varchar|")
 	wantPhrases(t, strings.Join(c.rows("SHOW KEYS FROM events"), "\n"), "PRIMARY|1|site", "PRIMARY|2|seq")
+	for _, absent := range []string{"routines", "triggers", "events", "referential_constraints"} {
+		c.want("SELECT * FROM information_schema." + absent)
+	}
+}
+
+func TestNoCurrentDatabaseIsNeeded(t *testing.T) {
+	t.Parallel()
+	s := embeddedSite(t)
+	g := s.gateway(t)
+	c := g.root(t)
+	mapFixtures(t, s, c, false)
+	c.exec("CREATE VIEW red AS SELECT id FROM parts WHERE color = 'red'")
+	c = g.root(t, func(config *mysql.Config) { config.DBName = "" })
+	c.want("SELECT id, DATABASE() FROM hsql.red ORDER BY id", "p1|NULL", "p4|NULL")
+	c.want("SELECT COUNT(*) FROM hbase_cells('{ns}:nums')", "5")
+	c.fails("SELECT * FROM parts", 1046)
 }

@@ -70,7 +70,9 @@ func (s *statement) dispatch(p *parsed, params bindings) (wire.Result, error) {
 
 // bind resolves a statement's names and checks the privileges that MySQL asks for.
 func (s *statement) bind(tree ast.Statement, params bindings) (sql.Node, *sql.QueryFlags, error) {
-	binder := planbuilder.New(schema.Binding(s.ctx), s.server.engine.Analyzer.Catalog, nil)
+	ctx, done := schema.Binding(s.ctx)
+	defer done()
+	binder := planbuilder.New(ctx, s.server.engine.Analyzer.Catalog, nil)
 	if len(params) > 0 {
 		binder.SetBindingsWithExpr(params)
 	}

@@ -30,6 +30,9 @@ func (s *statement) parse(text string, several bool) (p *parsed, rest string, er
 	}
 	if p.mapping == nil {
 		p.tree, end, err = dml.Parse(text, func(text string) (ast.Statement, int, error) {
+			if err := checkNesting(text); err != nil {
+				return nil, 0, err
+			}
 			return s.server.parser.ParseOneWithOptions(s.ctx, text, mode.ParserOptions())
 		})
 		switch {

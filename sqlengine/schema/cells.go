@@ -42,7 +42,8 @@ var (
 )
 
 // TableFunction implements sql.TableFunctionProvider.
-func (p *Provider) TableFunction(_ *sql.Context, name string) (sql.TableFunction, bool) {
+func (p *Provider) TableFunction(ctx *sql.Context, name string) (sql.TableFunction, bool) {
+	lendDatabase(ctx)
 	return &Cells{provider: p}, strings.EqualFold(name, cellsName)
 }
 

@@ -175,23 +175,3 @@ func viewDefinition(v *catalog.View) sql.ViewDefinition {
 
 func (d *database) CreateView(*sql.Context, string, string, string) error { return errNotHere }
 func (d *database) DropView(*sql.Context, string) error                   { return errNotHere }
-
-// The engine's listings fail unless a database says that it has no triggers, procedures or events.
-
-func (d *database) GetTriggers(*sql.Context) ([]sql.TriggerDefinition, error) { return nil, nil }
-func (d *database) CreateTrigger(*sql.Context, sql.TriggerDefinition) error   { return errNotHere }
-func (d *database) DropTrigger(*sql.Context, string) error                    { return errNotHere }
-
-func (d *database) GetStoredProcedure(*sql.Context, string) (sql.StoredProcedureDetails, bool, error) {
-	return sql.StoredProcedureDetails{}, false, nil
-}
-
-func (d *database) GetStoredProcedures(*sql.Context) ([]sql.StoredProcedureDetails, error) {
-	return nil, nil
-}
-
-func (d *database) SaveStoredProcedure(*sql.Context, sql.StoredProcedureDetails) error {
-	return errNotHere
-}
-
-func (d *database) DropStoredProcedure(*sql.Context, string) error { return errNotHere }

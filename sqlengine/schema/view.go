@@ -15,18 +15,34 @@ const maxViews = 1000
 
 // binding is what is known of the views that one statement has opened.
 type binding struct {
-	opened int
-	latest *catalog.View
+	opened       int
+	latest       *catalog.View
+	lentDatabase bool
 }
 
 type bindingKey struct{}
 
-// Binding returns the context to bind a statement's names in.
-func Binding(ctx *sql.Context) *sql.Context {
-	return ctx.WithContext(context.WithValue(ctx.Context, bindingKey{}, &binding{}))
+// Binding returns the context to bind a statement's names in, and a function to call afterwards.
+func Binding(ctx *sql.Context) (_ *sql.Context, done func()) {
+	b := &binding{}
+	return ctx.WithContext(context.WithValue(ctx.Context, bindingKey{}, b)), func() {
+		if b.lentDatabase {
+			ctx.SetCurrentDatabase("")
+		}
+	}
 }
 
-func openView(ctx context.Context, view *catalog.View) error {
+// lendDatabase gives a connection without a current database one while its statement is bound. The
+// engine demands that for a view or a table function, and does not use it.
+func lendDatabase(ctx *sql.Context) {
+	if b, ok := ctx.Value(bindingKey{}).(*binding); ok && ctx.GetCurrentDatabase() == "" {
+		b.lentDatabase = true
+		ctx.SetCurrentDatabase(sql.InformationSchemaDatabaseName)
+	}
+}
+
+func openView(ctx *sql.Context, view *catalog.View) error {
+	lendDatabase(ctx)
 	if b, ok := ctx.Value(bindingKey{}).(*binding); ok {
 		if b.opened, b.latest = b.opened+1, view; b.opened > maxViews {
 			return sqlerr.Code(1462).New("the statement opens more than %d views; does %s refer to itself?", maxViews, view.Name)
