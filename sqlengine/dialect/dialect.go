@@ -11,11 +11,13 @@
 package dialect
 
 import (
+	"context"
 	"sync"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/planbuilder"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"hsql/sqlengine/dialect/aggregate"
 	"hsql/sqlengine/dialect/operator"
@@ -26,6 +28,12 @@ import (
 // NewParser returns the parser for statements and views.
 func NewParser() sql.Parser { return syntax.Parser{} }
 
+// ParseWritten returns the first statement of query as written, for looking at and not for binding. It
+// takes all the syntax that NewParser does.
+func ParseWritten(ctx context.Context, query string, options ast.ParserOptions) (ast.Statement, error) {
+	return syntax.ParseWritten(ctx, query, options)
+}
+
 // installFunctions sets the engine's process-wide hooks, which are its only ones for aggregates.
 var installFunctions = sync.OnceFunc(func() {
 	analyzer.ExternalFunctionProvider = aggregate.Provider{}
@@ -35,7 +43,7 @@ var installFunctions = sync.OnceFunc(func() {
 	}
 	planbuilder.IsWindowFunc = func(ctx *sql.Context, name string) (bool, error) {
 		is, err := planbuilder.IsMySQLWindowFuncName(ctx, name)
-		return is || aggregate.IsWindowFunction(name), err
+		return is || aggregate.IsWindowFunction(name) || name == "bit_and" || name == "bit_or" || name == "bit_xor", err
 	}
 })
 

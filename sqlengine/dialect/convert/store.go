@@ -222,7 +222,8 @@ func (c Target) json(v any, from sql.Type) (value.Value, error) {
 	if family := FamilyOf(from); family.IsNumber() || family.IsTemporal() || !utf8.Valid(text) || !json.Valid(text) {
 		return value.Null, c.refuse(sqlerr.InvalidJSON, "Invalid JSON text")
 	}
-	return value.FromBytes(text), nil
+	text, err = normalJSON(text)
+	return value.FromBytes(text), err
 }
 
 func (c Target) text(ctx *sql.Context, v any, from sql.Type) (value.Value, error) {

@@ -1,8 +1,8 @@
 package convert
 
 import (
+	"cmp"
 	"encoding/binary"
-	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 )
@@ -18,11 +18,29 @@ func AppendWeights(dst []byte, s string, c sql.CollationID) []byte {
 	if SortsAsBytes(c) || weight == nil {
 		return append(dst, s...)
 	}
-	if c.PadAttribute() == "PAD SPACE" {
-		s = strings.TrimRight(s, " ")
+	if c.PadAttribute() != "PAD SPACE" {
+		for _, r := range s {
+			dst = binary.BigEndian.AppendUint32(dst, uint32(weight(r)))
+		}
+		return dst
+	}
+	// The string ends as if in endless spaces. So a space says whether what follows its run sorts below
+	// a space, is the end, or sorts above: 'a \t' < 'a' < 'a b'.
+	space, pending := weight(' '), 0
+	appendSpace := func(next int32) {
+		dst = append(binary.BigEndian.AppendUint32(dst, uint32(space)), byte(1+cmp.Compare(next, space)))
 	}
 	for _, r := range s {
-		dst = binary.BigEndian.AppendUint32(dst, uint32(weight(r)))
+		w := weight(r)
+		if w == space {
+			pending++
+			continue
+		}
+		for ; pending > 0; pending-- {
+			appendSpace(w)
+		}
+		dst = binary.BigEndian.AppendUint32(dst, uint32(w))
 	}
+	appendSpace(space)
 	return dst
 }

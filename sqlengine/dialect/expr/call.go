@@ -176,3 +176,17 @@ func Constant(ctx *sql.Context, e sql.Expression) (v any, ok bool) {
 
 // Family returns the family of e's type.
 func Family(ctx *sql.Context, e sql.Expression) convert.Family { return convert.FamilyOf(e.Type(ctx)) }
+
+// ColumnsOf returns the columns that e, which may be nil, reads outside its subqueries.
+func ColumnsOf(ctx *sql.Context, e sql.Expression) (columns sql.ColSet) {
+	if e == nil {
+		return columns
+	}
+	sql.Inspect(ctx, e, func(_ *sql.Context, e sql.Expression) bool {
+		if field, ok := e.(*expression.GetField); ok {
+			columns.Add(field.Id())
+		}
+		return true
+	})
+	return columns
+}

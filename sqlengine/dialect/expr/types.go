@@ -1,12 +1,14 @@
 package expr
 
 import (
+	"slices"
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/sqltypes"
+	"github.com/dolthub/vitess/go/vt/proto/query"
 
 	"hsql/sqlengine/dialect/convert"
 )
@@ -65,13 +67,16 @@ func StringType(collation sql.CollationID) sql.Type {
 	return types.CreateLongText(collation)
 }
 
+// beyondFloat are the types that make a DOUBLE of a FLOAT. In MySQL, BIGINT is not among them.
+var beyondFloat = []query.Type{sqltypes.Float64, sqltypes.Decimal, sqltypes.Int32, sqltypes.Uint32}
+
 // CommonType returns the type that holds the values of all the expressions, as the branches of a CASE
 // or the sides of a UNION need.
 func CommonType(ctx *sql.Context, exprs ...sql.Expression) (sql.Type, error) {
 	var first sql.Type = types.Null
 	var whole, scale int
 	lowest, highest := convert.Other, convert.Null
-	same, hugeUnsigned := true, false
+	same, hugeUnsigned, needsDouble := true, false, false
 	for _, e := range exprs {
 		t := e.Type(ctx)
 		family := convert.FamilyOf(t)
@@ -84,11 +89,14 @@ func CommonType(ctx *sql.Context, exprs ...sql.Expression) (sql.Type, error) {
 		n := NumberOf(t)
 		same = same && t.Equals(first) && n.Scale == convert.Scale(first)
 		hugeUnsigned = hugeUnsigned || family == convert.Unsigned && n.Whole > 10
+		needsDouble = needsDouble || slices.Contains(beyondFloat, t.Type())
 		lowest, highest, whole, scale = min(lowest, family), max(highest, family), max(whole, n.Whole), max(scale, n.Scale)
 	}
 	switch {
 	case same && !highest.IsString():
 		return first, nil
+	case highest == convert.Real && !needsDouble:
+		return types.Float32, nil
 	case highest.IsNumber():
 		if lowest == convert.Signed && highest == convert.Unsigned {
 			if highest = convert.Signed; hugeUnsigned {
@@ -124,7 +132,9 @@ func Widen(ctx *sql.Context, v any, from, to sql.Type) any {
 		d := convert.Decimal(ctx, v, from)
 		return convert.Round(d, max(convert.Scale(to), -int(d.Exponent)), apd.RoundDown)
 	case convert.Real:
-		if _, ok := v.(float64); !ok && to.Type() == sqltypes.Float64 {
+		if to.Type() == sqltypes.Float32 {
+			return float32(convert.Float(ctx, v, from))
+		} else if _, ok := v.(float64); !ok {
 			return convert.Float(ctx, v, from)
 		}
 	case convert.Date, convert.DateTime:

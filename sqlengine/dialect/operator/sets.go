@@ -10,6 +10,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 
 	"hsql/sqlengine/dialect/compare"
+	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dialect/expr"
 )
 
 // wholeRows returns a function that gives a row's key, valid until its next call. Within a subquery a
@@ -63,7 +65,7 @@ func setOperation(ctx *sql.Context, b sql.NodeExecBuilder, n *plan.SetOp, outer 
 		rows = &filtered{rows, matching(wholeRows(ctx, schema), right, n.SetOpType == plan.IntersectType)}
 	}
 	if len(n.SortConditions) > 0 {
-		rows = sorted(ctx, retyped(n.SortConditions, schema), rows)
+		rows = sorted(ctx, retyped(ctx, n.SortConditions, schema), rows)
 	}
 	if offset > 0 {
 		rows = &filtered{rows, func(*sql.Context, sql.Row) (bool, error) { offset--; return offset < 0, nil }}
@@ -103,11 +105,16 @@ func matching(keyOf func(*sql.Context, sql.Row) ([]byte, error), right func(*sql
 }
 
 // retyped corrects the columns in the ORDER BY of a set operation, which the binder types by the left side.
-func retyped(order sql.SortConditions, schema sql.Schema) sql.SortConditions {
+func retyped(ctx *sql.Context, order sql.SortConditions, schema sql.Schema) sql.SortConditions {
 	order = slices.Clone(order)
 	for i, condition := range order {
 		if field, ok := condition.Expr.(*expression.GetField); ok && field.Index() < len(schema) && schema[field.Index()].Name == field.Name() {
 			order[i].Expr = compare.Columns(schema, 0)[field.Index()]
+		}
+		// The union of two ENUMs is text.
+		if key := order[i].Expr; expr.Family(ctx, key) == convert.Enum {
+			collation, _ := expr.CollationOf(ctx, key)
+			order[i].Expr, _ = expr.As(expr.StringType(collation)).Call(ctx, key) // cannot fail for one argument
 		}
 	}
 	return order

@@ -74,7 +74,7 @@ func refuseOuterAggregates(ctx *sql.Context, n sql.Node) (sql.Node, transform.Tr
 		}
 		transform.InspectExpressions(ctx, subquery.Query, func(ctx *sql.Context, e sql.Expression) bool {
 			if call, ok := e.(sql.Aggregation); ok && call.Window() == nil {
-				if columns := columnsOf(ctx, call); !columns.Empty() && columns.SubsetOf(subquery.Correlated()) {
+				if columns := expr.ColumnsOf(ctx, call); !columns.Empty() && columns.SubsetOf(subquery.Correlated()) {
 					err = sqlerr.Unsupported("an aggregate of an outer query's columns within a subquery")
 				}
 			}
@@ -82,14 +82,4 @@ func refuseOuterAggregates(ctx *sql.Context, n sql.Node) (sql.Node, transform.Tr
 		})
 		return e, transform.SameTree, err
 	})
-}
-
-func columnsOf(ctx *sql.Context, e sql.Expression) (columns sql.ColSet) {
-	sql.Inspect(ctx, e, func(_ *sql.Context, e sql.Expression) bool {
-		if field, ok := e.(*expression.GetField); ok {
-			columns.Add(field.Id())
-		}
-		return true
-	})
-	return columns
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
+
+	"hsql/sqlengine/dialect/expr"
 )
 
 // planJoins lets the engine reorder inner joins alone. Across an outer join it misplaces or loses
@@ -33,6 +35,19 @@ func planJoins(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope *plan.S
 	}
 	n, err := n.WithChildren(ctx, children...)
 	return n, transform.NewTree, err
+}
+
+// joinOnFilters moves the conditions of a WHERE into cross joins, unless one lies on the optional side of an
+// outer join. There the engine would turn the rows that fail the condition into rows of NULLs.
+func joinOnFilters(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope *plan.Scope, selector analyzer.RuleSelector, flags *sql.QueryFlags) (sql.Node, transform.TreeIdentity, error) {
+	isCross := func(n sql.Node) bool { join, ok := n.(*plan.JoinNode); return ok && join.Op.IsCross() }
+	if holds(n, func(n sql.Node) bool {
+		join, ok := n.(*plan.JoinNode)
+		return ok && join.Op.IsLeftOuter() && holds(join.Right(), isCross)
+	}) {
+		return n, transform.SameTree, nil
+	}
+	return replaceCrossJoins(ctx, a, n, scope, selector, flags)
 }
 
 // holds reports whether f is true of n or a node below it, outside derived tables.
@@ -65,7 +80,7 @@ func changesByRow(n sql.Node) bool {
 func hashed(ctx *sql.Context, join *plan.JoinNode, left, right sql.Node) sql.Node {
 	leftColumns, rightColumns := outputsOf(left), outputsOf(right)
 	reads := func(e sql.Expression, side sql.ColSet) bool {
-		columns := columnsOf(ctx, e)
+		columns := expr.ColumnsOf(ctx, e)
 		return !columns.Empty() && columns.SubsetOf(side)
 	}
 	var probe, entry expression.Tuple

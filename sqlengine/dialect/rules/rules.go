@@ -37,11 +37,15 @@ func stock(name string) *analyzer.Rule {
 }
 
 var (
-	optimizeJoins   = stock("optimizeJoins").Apply
-	validateGroupBy = stock("validateGroupBy").Apply
+	optimizeJoins     = stock("optimizeJoins").Apply
+	replaceCrossJoins = stock("replaceCrossJoins").Apply
+	validateGroupBy   = stock("validateGroupBy").Apply
 
 	// A builder cannot put a rule in the place of another, so this changes the list that builders share.
-	replaceJoinPlanner = sync.OnceFunc(func() { stock("optimizeJoins").Apply = planJoins })
+	replaceJoinPlanner = sync.OnceFunc(func() {
+		stock("optimizeJoins").Apply = planJoins
+		stock("replaceCrossJoins").Apply = joinOnFilters
+	})
 )
 
 // Install changes the rules of a new builder, and returns that.

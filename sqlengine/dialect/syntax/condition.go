@@ -134,8 +134,8 @@ func exists(e *ast.ExistsExpr) ast.Expr {
 		subquery := operands[0].(*plan.ExistsSubquery).Query
 		joinable := plain && !subquery.Correlated().Empty()
 		transform.InspectWithOpaque(ctx, subquery.Query, func(_ *sql.Context, n sql.Node) bool {
-			if join, ok := n.(*plan.JoinNode); ok && join.Op.IsLeftOuter() {
-				joinable = false
+			if join, ok := n.(*plan.JoinNode); ok {
+				joinable = joinable && !join.Op.IsLeftOuter() && !expr.ColumnsOf(ctx, join.Filter).Intersects(subquery.Correlated())
 			}
 			return joinable
 		})

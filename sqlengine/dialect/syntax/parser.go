@@ -55,7 +55,21 @@ func parseAll(ctx context.Context, query string, options ast.ParserOptions) (ast
 	return statement, len(query), err
 }
 
+// ParseWritten returns the first statement of query without binding its expressions to the dialect's.
+func ParseWritten(ctx context.Context, query string, options ast.ParserOptions) (ast.Statement, error) {
+	statement, _, err := parseRespelt(ctx, query, options, ast.ParseOneWithOptions)
+	return statement, err
+}
+
 func parse(ctx context.Context, query string, options ast.ParserOptions, read grammar) (ast.Statement, int, error) {
+	statement, end, err := parseRespelt(ctx, query, options, read)
+	if err == nil {
+		translate(statement)
+	}
+	return statement, end, err
+}
+
+func parseRespelt(ctx context.Context, query string, options ast.ParserOptions, read grammar) (ast.Statement, int, error) {
 	statement, end, err := read(ctx, query, options)
 	if err != nil || escapesWildcard(query[:min(end, len(query))]) {
 		if r := respell(query, options, err != nil); r.text != query {
@@ -66,9 +80,6 @@ func parse(ctx context.Context, query string, options ast.ParserOptions, read gr
 				ddl.SubStatementPositionEnd = r.original(ddl.SubStatementPositionEnd)
 			}
 		}
-	}
-	if err == nil {
-		translate(statement)
 	}
 	return statement, end, err
 }

@@ -92,6 +92,10 @@ func respell(query string, options ast.ParserOptions, refused bool) respelling {
 		}
 	}
 	tokens := slices.Concat([]token{{}}, tokenize(query, options), []token{{}})
+	if alias := deleteAlias(tokens[1:]); alias > 0 {
+		// The grammar has an alias only in the form for several tables.
+		change(tokens[1].end, tokens[1].end, " "+query[tokens[alias].end:tokens[alias+1].end])
+	}
 	for i := 1; i < len(tokens)-1; i++ {
 		before, t, after := tokens[i-1], tokens[i], tokens[i+1]
 		start := t.end - len(t.word)
@@ -116,6 +120,22 @@ func respell(query string, options ast.ParserOptions, refused bool) respelling {
 	}
 	r.text = b.String() + query[done:]
 	return r
+}
+
+// deleteAlias returns the index of the alias in DELETE FROM [database.]table [AS] alias, or else 0.
+func deleteAlias(tokens []token) int {
+	kind := func(i int) int { return tokens[min(i, len(tokens)-1)].kind }
+	at := 3
+	if kind(at) == '.' {
+		at += 2
+	}
+	if kind(at) == ast.AS {
+		at++
+	}
+	if kind(0) != ast.DELETE || kind(1) != ast.FROM || kind(at) != ast.ID {
+		return 0
+	}
+	return at
 }
 
 func isMark(e ast.Expr, mark string) bool {

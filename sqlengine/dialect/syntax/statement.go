@@ -43,7 +43,11 @@ func translate(statement ast.Statement) {
 		assignments(s.SetExprs)
 	case *ast.Set:
 		for _, assignment := range s.Exprs {
-			assignment.Expr = scalarOf(assignment.Expr)
+			if assignment.Scope == ast.SetScope_User {
+				assignment.Expr = typed(assignment.Expr)
+			} else {
+				assignment.Expr = scalarOf(assignment.Expr)
+			}
 		}
 	case *ast.DDL:
 		if s.ViewSpec != nil {
@@ -71,10 +75,15 @@ func query(statement ast.SelectStatement) {
 		ordering(s.OrderBy)
 	case *ast.Select:
 		inlineWindows(s)
+		numberWindowKeys(s)
 		nameDistinctKeys(s)
 		splitGrouping(s)
+		enclosed := bareAggregates(s)
 		source(s.With, s.From, s.Where)
 		items(s.SelectExprs)
+		for _, item := range enclosed {
+			item.Expr = inject(item.Expr, scalar.Parenthesized.Call, item.Expr)
+		}
 		for i, key := range s.GroupBy {
 			s.GroupBy[i] = scalarOf(key)
 		}
@@ -83,61 +92,6 @@ func query(statement ast.SelectStatement) {
 		}
 		ordering(s.OrderBy)
 	}
-}
-
-// nameDistinctKeys turns the positions in the ORDER BY of a SELECT DISTINCT into aliases. The binder would
-// compute them again from columns that are gone by then.
-func nameDistinctKeys(s *ast.Select) {
-	if !s.QueryOpts.Distinct {
-		return
-	}
-	for _, key := range s.OrderBy {
-		if n := ordinal(key.Expr); 0 < n && n <= width(s) {
-			item := s.SelectExprs[n-1].(*ast.AliasedExpr)
-			if item.As.IsEmpty() && !isColumn(item.Expr) {
-				item.As = ast.NewColIdent(item.InputExpression)
-			}
-			if !item.As.IsEmpty() {
-				key.Expr = &ast.ColName{Name: item.As}
-			}
-		}
-	}
-}
-
-// width counts the columns of a query, or is 0 if it has a star.
-func width(statement ast.SelectStatement) int {
-	switch s := statement.(type) {
-	case *ast.ParenSelect:
-		return width(s.Select)
-	case *ast.SetOp:
-		return width(s.Left)
-	case *ast.Select:
-		if len(arguments(s.SelectExprs)) == len(s.SelectExprs) {
-			return len(s.SelectExprs)
-		}
-	}
-	return 0
-}
-
-// keepLimit wraps a set operation that has its own ORDER BY or LIMIT, which the binder would move to the
-// one around it.
-func keepLimit(left ast.SelectStatement) ast.SelectStatement {
-	if paren, ok := left.(*ast.ParenSelect); ok {
-		left = paren.Select
-	}
-	if inner, ok := left.(*ast.SetOp); ok && (inner.Limit != nil || len(inner.OrderBy) > 0) {
-		return &ast.Select{SelectExprs: ast.SelectExprs{&ast.StarExpr{}}, From: derived(inner)}
-	}
-	return left
-}
-
-// derivedName is the alias of the derived tables that this package makes.
-const derivedName = "#rows"
-
-func derived(s ast.SelectStatement) ast.TableExprs {
-	return ast.TableExprs{&ast.AliasedTableExpr{
-		Expr: &ast.Subquery{Select: s}, As: ast.NewTableIdent(derivedName), Auth: unchecked,
-	}}
 }
 
 func source(ctes *ast.With, from ast.TableExprs, where *ast.Where) {
@@ -165,7 +119,9 @@ func table(t ast.TableExpr) {
 		case *ast.Subquery:
 			query(inner.Select)
 		case *ast.ValuesStatement:
-			tuples(inner.Rows)
+			rows := unionOf(inner.Rows)
+			query(rows)
+			t.Expr = &ast.Subquery{Select: rows, Columns: inner.Columns}
 		}
 		if t.AsOf != nil && t.AsOf.Time != nil {
 			t.AsOf.Time = scalarOf(t.AsOf.Time)
@@ -183,13 +139,18 @@ func table(t ast.TableExpr) {
 	}
 }
 
+// typed translates an expression whose type is kept, and so must be MySQL's even for a bare number.
+func typed(e ast.Expr) ast.Expr {
+	if v, ok := e.(*ast.SQLVal); ok && (v.Type == ast.ValArg || v.Type == ast.IntVal && len(v.Val) > 2) {
+		return inject(v, itself, v)
+	}
+	return scalarOf(e)
+}
+
 func items(list ast.SelectExprs) {
 	for _, item := range list {
 		if item, ok := item.(*ast.AliasedExpr); ok {
-			item.Expr = scalarOf(item.Expr)
-			if v, ok := item.Expr.(*ast.SQLVal); ok && (v.Type == ast.ValArg || v.Type == ast.IntVal && len(v.Val) > 2) {
-				item.Expr = inject(v, itself, v)
-			}
+			item.Expr = typed(item.Expr)
 		}
 	}
 }
@@ -219,54 +180,5 @@ func ordering(order ast.OrderBy) {
 				}
 			}
 		}
-	}
-}
-
-// inlineWindows spells out each named window where it is used. The binder would let one use change the
-// window for the next.
-func inlineWindows(s *ast.Select) {
-	if len(s.Window) == 0 {
-		return
-	}
-	unknown := false
-	inline := func(e ast.Expr) ast.Expr {
-		if f, ok := e.(*ast.FuncExpr); ok && f.Over != nil {
-			for range s.Window {
-				for _, named := range s.Window {
-					if strings.EqualFold(named.Name.String(), f.Over.NameRef.String()) {
-						inherit(f.Over, named)
-					}
-				}
-			}
-			unknown = unknown || !f.Over.NameRef.IsEmpty()
-		}
-		return nil
-	}
-	eachOutput(s, func(e ast.Expr) ast.Expr { return replace(e, inline) })
-	if !unknown {
-		s.Window = nil
-	}
-}
-
-func inherit(over *ast.Over, named *ast.WindowDef) {
-	over.NameRef = named.NameRef
-	over.PartitionBy = append(over.PartitionBy, named.PartitionBy...)
-	for _, key := range named.OrderBy {
-		over.OrderBy = append(over.OrderBy, &ast.Order{Expr: key.Expr, Direction: key.Direction})
-	}
-	if over.Frame == nil {
-		over.Frame = named.Frame
-	}
-}
-
-// eachOutput replaces the expressions of the select list and the ORDER BY.
-func eachOutput(s *ast.Select, f func(ast.Expr) ast.Expr) {
-	for _, item := range s.SelectExprs {
-		if item, ok := item.(*ast.AliasedExpr); ok {
-			item.Expr = f(item.Expr)
-		}
-	}
-	for _, key := range s.OrderBy {
-		key.Expr = f(key.Expr)
 	}
 }
