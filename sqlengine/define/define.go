@@ -64,7 +64,7 @@ func NeedsPlan(statement ast.Statement) bool {
 func Run(ctx *sql.Context, host Host, statement ast.Statement, bound sql.Node) (types.OkResult, error) {
 	r := run{host, ctx}
 	// The dialect and the binder rewrite the syntax tree, but the catalog must keep what was written.
-	written, _, err := ast.ParseOneWithOptions(ctx, host.Text(), sql.LoadSqlMode(ctx).ParserOptions())
+	written, err := dialect.ParseWritten(ctx, host.Text(), sql.LoadSqlMode(ctx).ParserOptions())
 	if err != nil {
 		return types.OkResult{}, err
 	}
@@ -93,7 +93,7 @@ func (r run) objectStatement(s *ast.DDL, rewritten ast.Statement, bound sql.Node
 	case s.Temporary:
 		err = sqlerr.Unsupported("temporary tables")
 	case action == ast.CreateStr && s.ViewSpec != nil:
-		err = r.createView(s)
+		err = r.createView(s, bound)
 	case action == ast.CreateStr:
 		return r.createTable(s, rewritten, bound)
 	case action == ast.DropStr && len(s.FromViews) > 0:

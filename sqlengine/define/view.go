@@ -7,13 +7,15 @@ import (
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/plan"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"hsql/catalog"
+	"hsql/sqlengine/dialect"
 	"hsql/sqlengine/dialect/sqlerr"
 )
 
-func (r run) createView(s *ast.DDL) error {
+func (r run) createView(s *ast.DDL, bound sql.Node) error {
 	n, err := r.resolve(s.ViewSpec.ViewName, creating(sql.PrivilegeType_CreateView, s.OrReplace)...)
 	if err != nil {
 		return err
@@ -21,10 +23,14 @@ func (r run) createView(s *ast.DDL) error {
 	if err := r.checkView(n, s.ViewSpec); err != nil {
 		return err
 	}
+	create, ok := bound.(*plan.CreateView)
+	if !ok {
+		return sqlerr.Unsupported("this form of CREATE VIEW")
+	}
 	text, client := r.Text(), r.ctx.Client()
 	view := catalog.View{
 		Database: n.Database, Name: n.Name,
-		Select: ast.String(s.ViewSpec.ViewExpr), Create: strings.Trim(text, "; \t\r\n"),
+		Select: create.Definition.TextDefinition, Create: strings.Trim(text, "; \t\r\n"),
 		SQLMode: sql.LoadSqlMode(r.ctx).String(), Definer: client.User + "@" + client.Address, Created: time.Now().UTC().Truncate(time.Second),
 	}
 	err = r.change(func(d *catalog.Draft) error {
@@ -81,7 +87,7 @@ func (r run) reaches(d *catalog.Draft, from, target *catalog.View, seen map[*cat
 		return false
 	}
 	seen[from] = true
-	statement, _, err := ast.ParseOneWithOptions(r.ctx, from.Create, sql.NewSqlModeFromString(from.SQLMode).ParserOptions())
+	statement, err := dialect.ParseWritten(r.ctx, from.Create, sql.NewSqlModeFromString(from.SQLMode).ParserOptions())
 	return err == nil && slices.ContainsFunc(tablesIn(statement, from.Database), func(n name) bool {
 		next := d.View(n.Database, n.Name)
 		return next == target || r.reaches(d, next, target, seen)
