@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// condition is the role of predicates.
-const condition = "condition"
-
 var comparisons = list("=,=,=,<,<=,>,>=,<>,<=>")
 
 // generator makes up statements over some tables.
@@ -44,12 +41,14 @@ func (s scope) distinguishable() scope {
 	return s.comparable().where(func(f field) bool { return !f.folded })
 }
 
+func (s scope) timeless() scope { return s.where(func(f field) bool { return f.family != duration }) }
+
 func (s scope) identity() scope { return s.where(func(f field) bool { return f.identifies }) }
 
 // matching returns the fields that are compared with f without a doubtful conversion.
 func (s scope) matching(f field) scope {
 	return s.comparable().where(func(o field) bool {
-		if f.folded && o.folded {
+		if f.folded && o.folded || strings.HasSuffix(f.ddl, "_bin") || strings.HasSuffix(o.ddl, "_bin") {
 			return f.ddl == o.ddl
 		}
 		return f.family == o.family || f.family.isNumber() && o.family.isNumber()
@@ -108,6 +107,28 @@ func (g *generator) kin(f field) *node {
 	return g.own(f)
 }
 
+// bound is neither NULL nor a double for a large number: MySQL's BETWEEN would round all three operands.
+func (g *generator) bound(f field) *node {
+	if n := g.kin(f); n.text != null && !strings.Contains(n.text, "e") || f.small || f.family != exact {
+		return n
+	}
+	return g.own(f)
+}
+
+// inList keeps fractions apart from foreign integers: beside a fraction, MySQL takes 2^64-1 for -1.
+// It would also compare as text a list that mixes strings with TIME literals.
+func (g *generator) inList(f field) *node {
+	wholeOnly := g.oneIn(2)
+	return loose(", ", g.some(5, func() *node {
+		n := g.kin(f)
+		isWhole := n.text == null || f.family == exact && f.parameter(n.text) != nil
+		if f.family == exact && isWhole != wholeOnly || f.family == duration {
+			return g.own(f)
+		}
+		return n
+	})...)
+}
+
 func (g *generator) constant(f field) *node {
 	if g.oneIn(8) && !g.strict {
 		return leaf(g.one(strangers[f.family]...))
@@ -147,13 +168,13 @@ func (g *generator) test(s scope) *node {
 	case n == 0, f.family == document && n < 12:
 		return form("§ IS §NULL", f.ref(), not)
 	case f.family == document:
-		return form("§->>'$.a' § §", f.ref(), op, g.one("'x'", "'1'", "''"))
+		return form("§->'$.a' § §", f.ref(), g.one("=", "<>"), g.one("'x'", "'1'", "''"))
 	case n == 1:
 		return form("§ § §", g.constant(f), op, f.ref())
 	case n <= 3:
-		return form("§ §BETWEEN § AND §", f.ref(), not, g.kin(f), g.kin(f))
+		return form("§ §BETWEEN § AND §", f.ref(), not, g.bound(f), g.bound(f))
 	case n <= 6:
-		return form("§ §IN (§)", f.ref(), not, loose(", ", g.some(5, func() *node { return g.kin(f) })...))
+		return form("§ §IN (§)", f.ref(), not, g.inList(f))
 	case n <= 8:
 		return g.rowTest(s)
 	case n <= 10 && len(s.identity()) > 0:
@@ -186,12 +207,15 @@ func (g *generator) rowTest(s scope) *node {
 	if len(fields) < 2 || g.oneIn(3) {
 		fields = scope{pick(g.dice, s.comparable()...), pick(g.dice, s.comparable()...)}
 	}
+	if len(fields.timeless()) < len(fields) { // in a row, MySQL compares a TIME with a string as text
+		return g.keyTest(fields)
+	}
 	fields = fields[:min(len(fields), 2+g.IntN(2))]
-	row, constants := fixed(each(fields, field.ref)...), func() *node { return form("(§)", fixed(each(fields, g.kin)...)) }
-	if g.oneIn(2) {
+	row, constants := fixed(each(fields, field.ref)...), func() *node { return form("(§)", fixed(each(fields, g.own)...)) }
+	if g.oneIn(2) { // MySQL would round other constants to the column's type here
 		return form("(§) §IN (§)", row, g.one("", "", "NOT "), loose(", ", g.some(4, constants)...))
 	}
-	return form("(§) § §", row, g.one(comparisons...), constants())
+	return form("(§) § (§)", row, g.one(comparisons...), fixed(each(fields, g.kin)...))
 }
 
 // familyTest returns a predicate that suits only the field's family, or nil.
@@ -237,7 +261,7 @@ func (g *generator) expression(s scope, f field) *node {
 	case f.family == document:
 		return form(g.one("JSON_LENGTH(§)", "JSON_TYPE(§)"), f.ref())
 	case n == 0:
-		return form("CASE WHEN § THEN § WHEN § THEN § END", g.predicate(s, 0), g.one("1", "'x'", "0.5"), g.predicate(s, 0), g.one("2", "NULL"))
+		return form("CASE WHEN § THEN § WHEN § THEN § END", g.predicate(s, 0), g.one("1", "'x'"), g.predicate(s, 0), g.one("2", "NULL"))
 	case n == 1:
 		return form("(§)", g.predicate(s, 1))
 	case n == 2:
@@ -286,6 +310,8 @@ func (g *generator) aggregate(s scope) *node {
 		return form("§(§§)", g.one("SUM", "SUM", "AVG"), g.one("", "", "", "DISTINCT "), f.ref())
 	case n == 9, f.folded:
 		return form("COUNT(DISTINCT §)", loose(", ", pick(g.dice, []*node{f.ref()}, []*node{f.ref(), pick(g.dice, s.comparable()...).ref()})...))
+	case f.family == enum: // sorted by label or by number, as MySQL's plan has it
+		return form("CONCAT(§(§))", g.one("MIN", "MAX"), f.ref())
 	}
 	return form("§(§)", g.one("MIN", "MAX"), f.ref())
 }

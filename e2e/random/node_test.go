@@ -17,9 +17,15 @@ type node struct {
 	parameter any
 }
 
+// The roles.
+const (
+	condition = "condition"
+	clause    = "clause" // all of a WHERE or an ON
+)
+
 func leaf(text string) *node { return &node{text: text} }
 
-// form fills each § of a pattern with a node or a string.
+// form fills each § of a pattern with a node or a string. One after WHERE or ON is a clause.
 func form(pattern string, fillings ...any) *node {
 	n := &node{}
 	for i, piece := range strings.Split(pattern, "§") {
@@ -27,6 +33,9 @@ func form(pattern string, fillings ...any) *node {
 			part, ok := fillings[i-1].(*node)
 			if !ok {
 				part = leaf(fillings[i-1].(string))
+			}
+			if before := n.parts[len(n.parts)-1].text; strings.HasSuffix(before, " WHERE ") || strings.HasSuffix(before, " ON ") {
+				part = part.as(clause)
 			}
 			n.parts = append(n.parts, part)
 		}
@@ -45,18 +54,35 @@ func fixed(parts ...*node) *node {
 
 func (n *node) as(role string) *node { return &node{parts: []*node{n}, role: role} }
 
-func (n *node) String() string { return n.render(nil) }
-
-// render spells the node, with placeholders if there is a list to put their values in.
-func (n *node) render(parameters *[]any) string {
-	switch {
-	case n.parameter != nil && parameters != nil:
-		*parameters = append(*parameters, n.parameter)
-		return "?"
-	case n.parts == nil:
-		return n.text
+// render spells the tree, and lets respell change the text of each node.
+func (n *node) render(respell func(n *node, text string) string) string {
+	if n.parts == nil {
+		return respell(n, n.text)
 	}
-	return strings.Join(each(n.parts, func(part *node) string { return part.render(parameters) }), n.text)
+	return respell(n, strings.Join(each(n.parts, func(part *node) string { return part.render(respell) }), n.text))
+}
+
+func (n *node) String() string { return n.render(func(_ *node, text string) string { return text }) }
+
+func (n *node) prepared() (statement string, parameters []any) {
+	statement = n.render(func(n *node, text string) string {
+		if n.parameter == nil {
+			return text
+		}
+		parameters = append(parameters, n.parameter)
+		return "?"
+	})
+	return statement, parameters
+}
+
+// forMySQL hides each WHERE and ON from MySQL's optimiser, whose rewrites change some answers.
+func (n *node) forMySQL() string {
+	return n.render(func(n *node, text string) string {
+		if n.role == clause {
+			return "IF(" + text + ", 1, 0)"
+		}
+		return text
+	})
 }
 
 func (n *node) descendants() []*node {

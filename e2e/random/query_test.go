@@ -33,7 +33,7 @@ func (g *generator) partition() (whole *node, parts []*node) {
 	g.aliases = 0
 	from, s := g.from()
 	whole, p := form("SELECT § FROM §", g.selection(s), from), g.filter(s)
-	return whole, []*node{form("§ WHERE §", whole, p), form("§ WHERE NOT (§)", whole, p), form("§ WHERE (§) IS NULL", whole, p)}
+	return whole, []*node{form("§ WHERE §", whole, p), form("§ WHERE §", whole, form("NOT (§)", p)), form("§ WHERE §", whole, form("(§) IS NULL", p))}
 }
 
 func (g *generator) selection(s scope) *node {
@@ -183,6 +183,14 @@ func (g *generator) ordered(from *node, s scope) *node {
 	return form("SELECT § FROM §§ ORDER BY §§", shown, from, g.where(s), g.directed(keys), g.limit())
 }
 
+// groupable works around MySQL 9.6, which may put each NULL of a TIME in a group of its own.
+func groupable(f field) *node {
+	if f.family == duration {
+		return form("IFNULL(§, TIME '01:02:03')", f.ref())
+	}
+	return f.ref()
+}
+
 func (g *generator) grouped(from *node, s scope) *node {
 	var keys, shown, order []*node
 	show := func(n *node) *node {
@@ -191,10 +199,13 @@ func (g *generator) grouped(from *node, s scope) *node {
 		return name
 	}
 	for range pick(g.dice, 1, 1, 2) {
-		if f := pick(g.dice, s.comparable()...); f.folded {
+		switch f := pick(g.dice, s.comparable()...); {
+		case f.folded:
 			keys = append(keys, f.ref())
-		} else {
-			keys = append(keys, show(g.value(s.distinguishable())))
+		case f.family == duration:
+			keys = append(keys, show(groupable(f)))
+		default:
+			keys = append(keys, show(g.value(s.distinguishable().timeless())))
 		}
 	}
 	g.some(3, func() *node { return show(g.aggregate(s)) })
@@ -233,7 +244,7 @@ func (g *generator) combined(from *node, s scope) *node {
 }
 
 func (g *generator) windowed(from *node, s scope) *node {
-	key, by := each(s.identity(), field.ref), pick(g.dice, s.comparable()...).ref()
+	key, by := each(s.identity(), groupable), groupable(pick(g.dice, s.comparable()...))
 	call := g.one("ROW_NUMBER()", "RANK()", "COUNT(*)")
 	if f := pick(g.dice, s...); f.family == exact {
 		call = g.one("SUM", "MAX", "LAG") + "(" + f.ref().text + ")"
@@ -245,16 +256,19 @@ func (g *generator) windowed(from *node, s scope) *node {
 func (g *generator) write(tb *table) *node {
 	g.strict = true
 	defer func() { g.strict = false }()
-	from, s := g.source(tb)
+	_, s := g.source(tb)
+	for i := range s {
+		s[i].alias = tb.name
+	}
 	where := g.predicate(s, 2)
 	cells := s.where(func(f field) bool { return !f.identifies && !f.computed })
 	if tb.dated || g.oneIn(3) {
-		return form("DELETE FROM § WHERE § AND §", from, where, g.predicate(s, 0))
+		return form("DELETE FROM § WHERE §", tb.name, form("§ AND §", where, g.predicate(s, 0)))
 	}
 	f := pick(g.dice, cells...)
 	v := g.one(f.stored...)
 	if !tb.perCell && g.oneIn(3) {
 		v = null
 	}
-	return form("UPDATE § SET § = § WHERE §", from, f.ref(), f.spell(v), where)
+	return form("UPDATE § SET § = § WHERE §", tb.name, f.ref(), f.spell(v), where)
 }

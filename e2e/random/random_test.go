@@ -2,9 +2,11 @@ package random
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -22,13 +24,16 @@ var (
 	long      = flag.Bool("long", false, "run 100,000 queries, and show that planted bugs are caught")
 	firstSeed = flag.Uint64("seed", 1, "the first world's seed")
 	worlds    = flag.Int("worlds", 0, "how many worlds to run on each store, instead of the usual number")
+	avoid     = flag.String("avoid", "", "leave out the queries that match this regular expression, to look past a known difference")
 )
 
 const (
+	shortWorlds     = 24
 	rounds          = 10
 	queriesPerRound = 25
 	usualRows       = 30
 	inUTC           = "SET time_zone = '+00:00'"
+	differs         = "hsql differs from MySQL"
 )
 
 type counts struct{ queries, withRows, refused, partitions, writes atomic.Int64 }
@@ -41,7 +46,7 @@ func TestRandom(t *testing.T) {
 		short, long int
 		open        func(*testing.T) store.Store
 	}{
-		{"embedded", 24, 360, func(*testing.T) store.Store { return must(embedded.OpenMemory()) }},
+		{"embedded", shortWorlds, 360, func(*testing.T) store.Store { return must(embedded.OpenMemory()) }},
 		{"hbase", 2, 40, func(t *testing.T) store.Store {
 			return must(hbase.Open(hbase.Config{Quorum: hbasetest.Cluster(t).Quorum}))
 		}},
@@ -113,13 +118,13 @@ func (w *world) run(seed uint64, c *counts) {
 func (w *world) change(g *generator, c *counts) bool {
 	w.set(inUTC)
 	tb := pick(g.dice, g.tables...)
-	statements := []string{g.write(tb).String()}
+	statements := []*node{g.write(tb)}
 	if !tb.dated && g.oneIn(4) {
-		statements = []string{"DELETE FROM " + tb.name, tb.insert()}
+		statements = []*node{leaf("DELETE FROM " + tb.name), leaf(tb.insert())}
 	}
 	for _, statement := range statements {
 		if difference := w.write(statement); difference != "" {
-			w.t.Errorf("hsql differs from MySQL\n%s\n\n%s", w.script(), difference)
+			w.t.Errorf(differs+"\n%s\n\n%s", w.script(), difference)
 			return false
 		}
 		c.writes.Add(1)
@@ -129,6 +134,9 @@ func (w *world) change(g *generator, c *counts) bool {
 
 func (w *world) agrees(g *generator, q *node, c *counts) (answer, bool) {
 	preparing := g.IntN(len(w.ways))
+	if *avoid != "" && regexp.MustCompile(*avoid).MatchString(q.String()) {
+		return answer{err: errors.ErrUnsupported}, true
+	}
 	want, difference := w.check(q, preparing)
 	if difference != "" {
 		w.report(q, preparing)

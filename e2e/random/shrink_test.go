@@ -35,23 +35,23 @@ func (w *world) report(q *node, preparing int) {
 		w.shrinkData(q.String(), func() bool { return stillFails(q) })
 		shrinkQuery()
 	}
-	w.t.Errorf("hsql differs from MySQL\n%s\n> %s\n%s\n\nMySQL: %s\n%s", script, q, strings.Join(want.lines[:min(len(want.lines), 40)], "\n"), want, difference)
+	w.t.Errorf(differs+"\n%s\n> %s\n%s\n\nMySQL: %s\n%s", script, q, strings.Join(want.lines[:min(len(want.lines), 40)], "\n"), want, difference)
 }
 
 // shrinkData drops the tables, writes and rows without which the failure stays.
 func (w *world) shrinkData(query string, stillFails func() bool) {
 	tables, history := w.tables, w.history
-	rebuild := func(tables []*table, history []string) {
+	rebuild := func(tables []*table, history []*node) {
 		w.build(tables)
 		for _, statement := range history {
-			if strings.HasPrefix(statement, "SET ") {
-				w.set(statement)
+			if strings.HasPrefix(statement.text, "SET ") {
+				w.set(statement.text)
 			} else {
 				w.write(statement)
 			}
 		}
 	}
-	try := func(fewerTables []*table, shorterHistory []string) bool {
+	try := func(fewerTables []*table, shorterHistory []*node) bool {
 		rebuild(fewerTables, shorterHistory)
 		if !stillFails() {
 			return false
@@ -59,7 +59,7 @@ func (w *world) shrinkData(query string, stillFails func() bool) {
 		tables, history = fewerTables, shorterHistory
 		return true
 	}
-	history = halve(history, func(shorter []string) bool { return try(tables, shorter) })
+	history = halve(history, func(shorter []*node) bool { return try(tables, shorter) })
 	all := fmt.Sprint(query, history)
 	try(slices.DeleteFunc(slices.Clone(tables), func(tb *table) bool { return !strings.Contains(all, " "+tb.name+" ") }), history)
 	for i := range tables {

@@ -124,7 +124,7 @@ var strangers = map[family][]string{
 	text:     list("0,1,10,1.5,-1e0,x'61',_binary'ab','A' COLLATE utf8mb4_0900_ai_ci,'a' COLLATE utf8mb4_bin"),
 	binary:   list("0,1"),
 	enum:     list("0,1,2,4,5"),
-	instant:  list("20240301,20240301120000,19700101,'20240301'"),
+	instant:  list("20240301,20240301000000,19700101,'20240301'"),
 	duration: list("0,1,120000"),
 	year:     list("'2024',24,70"),
 }

@@ -47,7 +47,7 @@ type world struct {
 	ways   []way
 	tables []*table
 	// history is the settings and writes since the tables were filled.
-	history  []string
+	history  []*node
 	database string
 }
 
@@ -109,7 +109,7 @@ func (w *world) drop() {
 
 // set changes a setting on all connections.
 func (w *world) set(statement string) {
-	w.history = append(w.history, statement)
+	w.history = append(w.history, leaf(statement))
 	w.exec(w.mysql, statement)
 	for _, way := range w.ways {
 		w.exec(way.Conn, statement)
@@ -117,16 +117,16 @@ func (w *world) set(statement string) {
 }
 
 // write runs a statement on both sides, and says how their counts of rows differ.
-func (w *world) write(statement string) string {
+func (w *world) write(statement *node) string {
 	w.history = append(w.history, statement)
-	outcome := func(conn *sql.Conn) string {
-		result, err := conn.ExecContext(context.Background(), statement)
+	outcome := func(conn *sql.Conn, text string) string {
+		result, err := conn.ExecContext(context.Background(), text)
 		if err != nil {
 			return err.Error()
 		}
 		return fmt.Sprint(must(result.RowsAffected()), " rows")
 	}
-	if got, want := outcome(w.ways[0].Conn), outcome(w.mysql); got != want {
+	if got, want := outcome(w.ways[0].Conn, statement.String()), outcome(w.mysql, statement.forMySQL()); got != want {
 		return fmt.Sprintf("the last write gave %s, and in MySQL %s", got, want)
 	}
 	return ""
@@ -138,14 +138,15 @@ type answer struct {
 	err   error
 }
 
-func ask(conn *sql.Conn, q *node, prepared bool) answer {
-	var parameters []any
-	text, run := q.String(), sqlscript.Text(context.Background(), conn)
-	statement := text
+func (w way) ask(q *node, prepared bool) answer {
 	if prepared {
-		statement = q.render(&parameters)
-		run = sqlscript.Prepared(context.Background(), conn, parameters...)
+		statement, parameters := q.prepared()
+		return ask(sqlscript.Prepared(context.Background(), w.Conn, parameters...), statement)
 	}
+	return ask(sqlscript.Text(context.Background(), w.Conn), q.String())
+}
+
+func ask(run sqlscript.Runner, statement string) answer {
 	lines, err := run(statement)
 	if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok {
 		return answer{[]string{fmt.Sprint("ERROR ", refusal.Number)}, err}
@@ -162,14 +163,14 @@ func ask(conn *sql.Conn, q *node, prepared bool) answer {
 			}), "|")
 		}
 	}
-	return answer{lines: sqlscript.Statement{SQL: text}.Arrange(lines)}
+	return answer{lines: sqlscript.Statement{SQL: statement}.Arrange(lines)}
 }
 
 // check returns MySQL's answer, and says how hsql's differs. One of the ways uses a prepared statement.
 func (w *world) check(q *node, preparing int) (want answer, difference string) {
-	want = ask(w.mysql, q, false)
+	want = ask(sqlscript.Text(context.Background(), w.mysql), q.forMySQL())
 	for i, way := range w.ways {
-		if got := ask(way.Conn, q, i == preparing); !slices.Equal(got.lines, want.lines) {
+		if got := way.ask(q, i == preparing); !slices.Equal(got.lines, want.lines) {
 			difference += fmt.Sprintf("with %s, prepared %t: %s\n", way.setting, i == preparing, got)
 		}
 	}
@@ -192,5 +193,5 @@ func (w *world) script() string {
 			statements = append(statements, tb.insert())
 		}
 	}
-	return "> " + strings.Join(append(statements, w.history...), "\n> ")
+	return "> " + strings.Join(append(statements, each(w.history, (*node).String)...), "\n> ")
 }

@@ -25,7 +25,7 @@ type Server struct{ socket string }
 const supervisor = `"$@" & read -r _; kill -9 $!; wait`
 
 // Start runs the program in HSQL_TEST_MYSQLD, or the mysqld on the PATH, until the test ends.
-// If HSQL_TEST_MYSQL_SOCKET names a server whose root has no password, it uses that one.
+// If HSQL_TEST_MYSQL_SOCKET names a throwaway server whose root has no password, it uses that one.
 func Start(t testing.TB) *Server {
 	t.Helper()
 	if socket := os.Getenv("HSQL_TEST_MYSQL_SOCKET"); socket != "" {
