@@ -37,8 +37,15 @@ var clockFunctions = []*expr.Func{
 	}),
 }
 
+// Sysdate tells the moment of its call.
+var Sysdate = clock("sysdate", convert.DateTime, convert.Zone, func(*sql.Context) time.Time { return time.Now() })
+
 // present is a function that tells when the statement began.
 func present(name string, family convert.Family, zoneOf func(*sql.Context) *time.Location) *expr.Func {
+	return clock(name, family, zoneOf, (*sql.Context).QueryTime)
+}
+
+func clock(name string, family convert.Family, zoneOf func(*sql.Context) *time.Location, read func(*sql.Context) time.Time) *expr.Func {
 	return &expr.Func{Name: name, MaxArgs: 1, Bind: func(ctx *sql.Context, args exprs) (expr.Body, error) {
 		scale := 0
 		if len(args) > 0 {
@@ -56,7 +63,7 @@ func present(name string, family convert.Family, zoneOf func(*sql.Context) *time
 			result = convert.TimeType(scale)
 		}
 		return expr.Body{Type: result, Eval: func(ctx *sql.Context, _ sql.Row) (any, error) {
-			now := convert.Local(ctx.QueryTime(), zone).Truncate(step)
+			now := convert.Local(read(ctx), zone).Truncate(step)
 			if family == convert.Time {
 				return types.Timespan(convert.TimeOfDay(now)), nil
 			}

@@ -244,6 +244,9 @@ func WholeNumber(ctx *sql.Context, v any, t sql.Type) *apd.Decimal {
 	case string, []byte:
 		text := Text(v, t)
 		number, whole := NumberPrefix(text)
+		if strings.IndexAny(strings.TrimLeft(text, " \t"), spaces) == 0 { // no line break may precede an integer
+			number, whole = "", false
+		}
 		if end := strings.IndexAny(number, ".eE"); end >= 0 {
 			number, whole = number[:end], false
 		}

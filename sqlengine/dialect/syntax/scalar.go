@@ -18,7 +18,7 @@ import (
 var synonyms = map[string]string{
 	"ceil": "ceiling", "pow": "power", "ucase": "upper", "lcase": "lower", "substr": "substring", "mid": "substring",
 	"character_length": "char_length", "dayofmonth": "day", "current_date": "curdate", "current_time": "curtime",
-	"current_timestamp": "now", "localtime": "now", "localtimestamp": "now", "sysdate": "now",
+	"current_timestamp": "now", "localtime": "now", "localtimestamp": "now",
 }
 
 var functions = func() map[string]*expr.Func {
@@ -164,6 +164,10 @@ func function(e *ast.FuncExpr) ast.Expr {
 		return call(aggregate.CountDistinct, args...)
 	case name == "avg":
 		return inject(e, scalar.Parenthesized.Call, e)
+	case name == "rand" && len(args) > 0:
+		return inject(e, scalar.Volatile, inject(e, scalar.SeededRand.Call, args...))
+	case name == "sysdate":
+		return inject(e, scalar.Volatile, inject(e, calendar.Sysdate.Call, args...))
 	case slices.Contains(volatile, name):
 		return inject(e, scalar.Volatile, e)
 	case name == "grouping":
