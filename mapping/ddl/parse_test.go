@@ -208,7 +208,7 @@ func TestMistakes(t *testing.T) {
 		{start + "k INT KEY,\n  ^v TEXT FROM 'f:v' ENCODING reversed)", "reversed"},
 		{start + "v INT FROM 'f:v') ^scope = 'row'", "expected WITH"},
 		{start + "v INT FROM 'f:v') ^/* note", "add */"},
-		{withOptions + "^key_seperator = '|')", "did you mean key_separator?"},
+		{withOptions + "^key_separatr = '|')", "did you mean key_separator?"},
 		{withOptions + "key_separator = ^'\\001')", `no escape \001`},
 		{withOptions + "scope = 'row', ^scope = 'row')", "given twice"},
 		{withOptions + "on_error = ^'skip')", "choose from error, null"},
