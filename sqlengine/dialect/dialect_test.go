@@ -14,15 +14,13 @@ import (
 	"hsql/sqlengine/dialect/sqlerr"
 )
 
-func mustRun(t testing.TB, e *engine, statements ...string) (lines []string) {
+func mustRun(t testing.TB, e *engine, statements ...string) {
 	t.Helper()
 	for _, statement := range statements {
-		var err error
-		if lines, err = e.run(statement); err != nil {
+		if _, err := e.run(statement); err != nil {
 			t.Fatalf("%.200s: %v", statement, err)
 		}
 	}
-	return lines
 }
 
 // The refusals of docs/sql.md that are the dialect's own.

@@ -149,10 +149,10 @@ func (c *Call) String() string {
 }
 
 // Id implements sql.IdExpression.
-func (c *Call) Id() sql.ColumnId { return c.id }
+func (c *Call) Id() sql.ColumnId { return c.id } //nolint:revive // the engine's name
 
 // WithId implements sql.IdExpression.
-func (c Call) WithId(id sql.ColumnId) sql.IdExpression { c.id = id; return &c }
+func (c Call) WithId(id sql.ColumnId) sql.IdExpression { c.id = id; return &c } //nolint:revive // the engine's name
 
 // Window implements sql.WindowAdaptableExpression.
 func (c *Call) Window() *sql.WindowDefinition { return c.window }

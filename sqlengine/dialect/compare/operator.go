@@ -25,8 +25,8 @@ const (
 	NullSafeEqual  Op = "<=>"
 )
 
-// accepts says whether op holds when its left operand is below, at and above its right one.
-func (op Op) accepts() [3]bool {
+// Accepts says whether op holds when its left operand is below, at and above its right one.
+func (op Op) Accepts() [3]bool {
 	if op == NullSafeEqual {
 		op = Equal
 	}
@@ -78,7 +78,7 @@ func (op Op) bind(ctx *sql.Context, args []sql.Expression) (expr.Body, error) {
 	if err != nil {
 		return expr.Body{}, err
 	}
-	accepts, evals := op.accepts(), make([][2]expr.Eval, len(pairs))
+	accepts, evals := op.Accepts(), make([][2]expr.Eval, len(pairs))
 	for i, p := range pairs {
 		evals[i] = [2]expr.Eval{expr.Unrounded(p.left), expr.Unrounded(p.right)}
 	}

@@ -20,11 +20,11 @@ func Quantified(ctx *sql.Context, op Op, negated, all bool, left, right sql.Expr
 		return nil, sqlerr.Syntax.New("ANY and ALL need a subquery")
 	}
 	// ALL holds unless the opposite holds for ANY.
-	accepts := op.accepts()
+	accepts := op.Accepts()
 	if negated != all {
 		accepts = [3]bool{!accepts[0], !accepts[1], !accepts[2]}
 	}
-	if accepts == Equal.accepts() {
+	if accepts == Equal.Accepts() {
 		test, err = In(ctx, left, subquery)
 	} else {
 		f := &expr.Func{Name: fmt.Sprint("any", accepts), MaxArgs: 2, Bind: func(ctx *sql.Context, args []sql.Expression) (expr.Body, error) {

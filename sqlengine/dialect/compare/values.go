@@ -39,7 +39,7 @@ func Values(ctx *sql.Context, column sql.Expression, t *value.Type, op Op, const
 	case c == nil:
 		return value.Set{}, AlwaysUnknown
 	}
-	accepts := op.accepts()
+	accepts := op.Accepts()
 	n, huge, isInteger := convert.Integer(c)
 	isInteger = isInteger && p.family == convert.Signed
 	var intervals []value.Interval

@@ -6,14 +6,69 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
 )
+
+func decodeJSON(text []byte) (document any, err error) {
+	in := json.NewDecoder(bytes.NewReader(text))
+	in.UseNumber()
+	err = in.Decode(&document)
+	return document, err
+}
+
+// hasLongNumber reports whether text may hold an integer that a float64 cannot.
+func hasLongNumber(text []byte) bool {
+	digits := 0
+	for _, c := range text {
+		if c-'0' > 9 {
+			digits = 0
+		} else if digits++; digits == 16 {
+			return true
+		}
+	}
+	return false
+}
+
+// newDocument returns a valid document as the engine's value. The engine's lazy one reads every number as
+// a float64, which would change a 64-bit identifier.
+func newDocument(text []byte) sql.JSONWrapper {
+	if hasLongNumber(text) {
+		if document, err := decodeJSON(text); err == nil {
+			return types.JSONDocument{Val: withExactIntegers(document)}
+		}
+	}
+	return types.NewLazyJSONDocument(text)
+}
+
+func withExactIntegers(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		for name, member := range v {
+			v[name] = withExactIntegers(member)
+		}
+	case []any:
+		for i, member := range v {
+			v[i] = withExactIntegers(member)
+		}
+	case json.Number:
+		if n, err := v.Int64(); err == nil {
+			return n
+		}
+		if n, err := strconv.ParseUint(string(v), 10, 64); err == nil {
+			return n
+		}
+		return Float(nil, string(v), types.LongText)
+	}
+	return v
+}
 
 // normalJSON spells a valid document as MySQL prints it. Numbers stay as written, so none loses a digit.
 func normalJSON(text []byte) ([]byte, error) {
-	var document any
-	in := json.NewDecoder(bytes.NewReader(text))
-	in.UseNumber()
-	if err := in.Decode(&document); err != nil {
+	document, err := decodeJSON(text)
+	if err != nil {
 		return nil, err
 	}
 	var w jsonWriter

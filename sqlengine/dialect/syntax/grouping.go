@@ -57,11 +57,11 @@ func splitGrouping(s *ast.Select) {
 	hasStar := len(arguments(s.SelectExprs)) < len(s.SelectExprs)
 	windowed := outputsContain(s, isWindowed)
 	grouped := len(g.keys) > 0 || (windowed || s.Having != nil) && outputsContain(s, isAggregate)
-	switch {
-	case !g.rollup && !(windowed && (grouped || s.Having != nil)) && !(grouped && s.Having != nil && !hasStar):
-		return
-	case hasStar:
+	needed := g.rollup || windowed && (grouped || s.Having != nil)
+	if needed && hasStar {
 		s.Where = ast.NewWhere(ast.WhereStr, refuse(integer(0), sqlerr.Unsupported("* in a query that has ROLLUP, or both windows and a grouping")))
+	}
+	if hasStar || !needed && (!grouped || s.Having == nil) {
 		return
 	}
 	g.keys = mapList(g.keys, g.resolveKey)

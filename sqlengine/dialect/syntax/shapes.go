@@ -106,7 +106,9 @@ func inlineWindows(s *ast.Select) {
 		return
 	}
 	unknown := false
-	inline := func(e ast.Expr) ast.Expr {
+	var inline func(ast.Expr) ast.Expr
+	inline = func(e ast.Expr) ast.Expr {
+		e = mapOperands(e, inline)
 		if f, ok := e.(*ast.FuncExpr); ok && f.Over != nil {
 			for range s.Window {
 				for _, named := range s.Window {
@@ -117,9 +119,9 @@ func inlineWindows(s *ast.Select) {
 			}
 			unknown = unknown || !f.Over.NameRef.IsEmpty()
 		}
-		return nil
+		return e
 	}
-	eachOutput(s, func(e ast.Expr) ast.Expr { return replace(e, inline) })
+	eachOutput(s, inline)
 	if !unknown {
 		s.Window = nil
 	}
