@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -307,12 +308,11 @@ func (h hooked) Mutate(ctx context.Context, table store.TableName, mutations []s
 	return h.Store.Mutate(ctx, table, mutations)
 }
 
-// interrupted returns m as it is when another writer acts just before its nth batch.
-func (m mapped) interrupted(nth int, act func()) mapped {
+// interrupted returns m as it is when another writer acts just before its first batch.
+func (m mapped) interrupted(act func()) mapped {
+	once := sync.OnceFunc(act)
 	return m.through(hooked{m.store, func([]store.Mutation) []store.Outcome {
-		if nth--; nth == 0 {
-			act()
-		}
+		once()
 		return nil
 	}}, write.Limits{})
 }

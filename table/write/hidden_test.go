@@ -74,9 +74,9 @@ func TestNoAcknowledgedWriteIsHidden(t *testing.T) {
 		},
 		"an empty cell is not an absent one": func(t *testing.T, f *fixture) {
 			m := f.mapping(t, "k VARCHAR(9) KEY, s VARCHAR(9) NOT NULL FROM 'a:s', n BIGINT FROM 'a:n'")
-			_, err := m.interrupted(1, func() { m.must(write.Insert, row{"k", "", 1}) }).do(write.Insert, row{"k", "", 2})
+			_, err := m.interrupted(func() { m.must(write.Insert, row{"k", "", 1}) }).do(write.Insert, row{"k", "", 2})
 			_ = wantError[*write.DuplicateError](t, err)
-			result, err := m.interrupted(1, func() { m.must(write.Delete, row{"k"}) }).set(row{"k"}, "s", "ghost")
+			result, err := m.interrupted(func() { m.must(write.Delete, row{"k"}) }).set(row{"k"}, "s", "ghost")
 			if err != nil || result[write.Missed] != 1 {
 				t.Fatalf("updating a row that was just deleted: %v, %v", result, err)
 			}

@@ -54,7 +54,7 @@ func TestRaces(t *testing.T) {
 		"updates to NULL leave the row": func(t *testing.T, f *fixture) {
 			m := f.mapping(t, plainColumns)
 			m.must(write.Insert, row{"first", 1, nil, 1})
-			m.interrupted(1, func() { m.mustSet(row{"first"}, "o", nil) }).mustSet(row{"first"}, "n", nil)
+			m.interrupted(func() { m.mustSet(row{"first"}, "o", nil) }).mustSet(row{"first"}, "n", nil)
 			want := []string{"first NULL NULL NULL"}
 			for round := range 50 {
 				key := fmt.Sprintf("r%02d", round)

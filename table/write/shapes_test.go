@@ -27,7 +27,7 @@ func TestShapes(t *testing.T) {
 		"an owned table guards inserts with its marker": func(t *testing.T, f *fixture) {
 			m := f.mapping(t, plainColumns)
 			m.layout.Mapping.Owned = true
-			_, err := m.interrupted(1, func() { m.must(write.Insert, row{"k", 1}) }).do(write.Insert, row{"k", nil, nil, 2})
+			_, err := m.interrupted(func() { m.must(write.Insert, row{"k", 1}) }).do(write.Insert, row{"k", nil, nil, 2})
 			_ = wantError[*write.DuplicateError](t, err)
 			m.wantCells("k a:_hsql", "k a:n")
 		},
@@ -62,7 +62,7 @@ func TestShapes(t *testing.T) {
 		"packed fields are written together": func(t *testing.T, f *fixture) {
 			m := f.mapping(t, "k VARCHAR(9) KEY, x BIGINT FROM 'a:p' FIELD 1, y BIGINT FROM 'a:p' FIELD 2")
 			m.must(write.Insert, row{"k", 1, 2})
-			m.interrupted(1, func() { m.mustSet(row{"k"}, "y", 20) }).mustSet(row{"k"}, "x", 10)
+			m.interrupted(func() { m.mustSet(row{"k"}, "y", 20) }).mustSet(row{"k"}, "x", 10)
 			m.wantRows("k 10 20")
 		},
 		"on_error null erases no neighbour": func(t *testing.T, f *fixture) {

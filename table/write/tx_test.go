@@ -54,7 +54,7 @@ func TestCommitNoticesOtherWriters(t *testing.T) {
 	all["a change during the commit"] = func(t *testing.T, f *fixture) {
 		m := f.mapping(t, plainColumns)
 		m.must(write.Insert, row{"k", 1})
-		tx := m.interrupted(1, func() { changeOther(m) }).begin()
+		tx := m.interrupted(func() { changeOther(m) }).begin()
 		update(tx)
 		insert(tx)
 		err := tx.tx.Commit(t.Context())
