@@ -25,6 +25,13 @@ type Codec interface {
 	Ranges(iv value.Interval) ([]Range, bool)
 }
 
+// WordDecoder is a Codec of fixed-width numbers. A Value is too large to stay in registers across a
+// call, so a loop over many cells asks for the Word alone.
+type WordDecoder interface {
+	// DecodeWord returns the Word of what Decode gives, or false where Decode fails.
+	DecodeWord(b []byte) (int64, bool)
+}
+
 // Traits are the facts about an encoding that key layouts and planning depend on.
 type Traits struct {
 	// Width is the length of every encoding, or zero if it varies.

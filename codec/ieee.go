@@ -63,22 +63,29 @@ func (c *ieee) flips(negative bool) uint64 {
 }
 
 func (c *ieee) Decode(b []byte) (value.Value, error) {
-	if len(b) != c.width {
+	w, ok := c.DecodeWord(b)
+	switch v := (value.Value{Word: w}); {
+	case ok:
+		return v, nil
+	case len(b) != c.width:
 		return value.Value{}, widthError(c.t, c.width, b)
+	case c.t.Check(v) != nil:
+		return checked(c.t, v)
+	default:
+		return value.Value{}, c.negativeError(v)
+	}
+}
+
+func (c *ieee) DecodeWord(b []byte) (int64, bool) {
+	if len(b) != c.width {
+		return 0, false
 	}
 	bits := bigEndian(b) - c.offset
 	if c.sorts {
 		bits ^= c.flips(bits&c.topBit() == 0)
 	}
 	f := floatOf(bits, c.width)
-	switch v := value.FromFloat(f); {
-	case !(math.Abs(f) <= math.MaxFloat64):
-		return checked(c.t, v)
-	case c.nonNegative && f < 0:
-		return value.Value{}, c.negativeError(v)
-	default:
-		return v, nil
-	}
+	return value.FromFloat(f).Word, math.Abs(f) <= math.MaxFloat64 && (f >= 0 || !c.nonNegative)
 }
 
 func floatOf(bits uint64, width int) float64 {

@@ -127,18 +127,29 @@ func (c *word) put(dst []byte, n int64) []byte {
 }
 
 func (c *word) Decode(b []byte) (value.Value, error) {
-	if len(b) != c.width {
+	switch w, ok := c.DecodeWord(b); {
+	case ok:
+		return value.Value{Word: w}, nil
+	case len(b) != c.width:
 		return value.Value{}, widthError(c.t, c.width, b)
 	}
-	n := int64(bigEndian(b) ^ c.flip)
+	return value.Value{}, c.refusal(c.get(b))
+}
+
+func (c *word) DecodeWord(b []byte) (int64, bool) {
+	if len(b) != c.width {
+		return 0, false
+	}
+	n := c.get(b)
+	return n * c.unit, c.isValue(n)
+}
+
+func (c *word) get(b []byte) int64 {
+	bits := bigEndian(b) ^ c.flip
 	if c.signed {
-		n = signExtend(uint64(n), c.width)
+		return signExtend(bits, c.width)
 	}
-	// Not c.value(n): this runs for every cell, and each call on the way copies the result.
-	if !c.isValue(n) {
-		return value.Value{}, c.refusal(n)
-	}
-	return value.Value{Word: n * c.unit}, nil
+	return int64(bits)
 }
 
 // Ranges splits at zero unless the sign bit is flipped apart from the rest: two's complement puts

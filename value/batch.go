@@ -53,6 +53,11 @@ func (c *Vector) Append(v Value) {
 	}
 }
 
+// AppendWord adds a row that is not NULL to a vector of any class but String.
+func (c *Vector) AppendWord(word int64) {
+	c.Nulls, c.Words = append(c.Nulls, false), append(c.Words, word)
+}
+
 // At returns row i. Its bytes belong to the vector.
 func (c *Vector) At(i int) Value {
 	switch {

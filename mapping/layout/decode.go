@@ -57,6 +57,8 @@ type output struct {
 	column, position int
 	// plain is the codec of a column that is a whole cell and has no NullAs.
 	plain codec.Codec
+	// words is plain again, if that is a WordDecoder.
+	words codec.WordDecoder
 }
 
 // reader is a site with the columns that are wanted of it.
@@ -78,6 +80,7 @@ func (l *Layout) NewDecoder(columns []int) *Decoder {
 				out := output{column: column, position: position}
 				if c := &l.Mapping.Columns[column]; c.NullAs == nil && c.Source.Field == 0 {
 					out.plain = l.codecs[column]
+					out.words, _ = out.plain.(codec.WordDecoder)
 				}
 				outputs = append(outputs, out)
 			}
@@ -229,6 +232,12 @@ func (r *reader) appendNulls(into *value.Batch) {
 func (d *Decoder) readCell(r *reader, cell *store.Cell, into *value.Batch) (err error) {
 	for i := range r.outputs {
 		out := &r.outputs[i]
+		if out.words != nil {
+			if word, ok := out.words.DecodeWord(cell.Value); ok {
+				into.Columns[out.position].AppendWord(word)
+				continue
+			}
+		}
 		var v value.Value
 		if out.plain != nil {
 			v, err = out.plain.Decode(cell.Value)
