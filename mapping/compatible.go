@@ -30,6 +30,8 @@ func (m *Mapping) spec(c *Column) codec.Spec {
 	t := &c.Type
 	if c.Source.Kind == FromPrefix {
 		t = cmp.Or(c.Source.Of, &anyText)
+	} else if c.Counter != "" {
+		return codec.Spec{Type: t, Encoding: java}
 	}
 	return codec.Spec{Type: t, Encoding: cmp.Or(c.Encoding, m.Options.Encoding, java), Format: c.Format}
 }

@@ -74,7 +74,8 @@ func misreader(writer *Mapping, written *claim, reader *Mapping, read *claim) *C
 	if !read.packed() && readsAnything(reader.spec(first)) {
 		return nil
 	}
-	if written.packed() != read.packed() {
+	// A readless counter is more than its first cell, and whoever writes that has to know of the others.
+	if written.packed() != read.packed() || (written.columns[0].Counter == Readless) != (first.Counter == Readless) {
 		return first
 	}
 	for _, c := range read.columns {
@@ -103,6 +104,9 @@ func (m *Mapping) describeBytes(column int) string {
 	c := &m.Columns[column]
 	spec := m.spec(c)
 	s := fmt.Sprintf("%s ENCODING %s", spec.Type, spec.Encoding)
+	if c.Counter != "" {
+		s = fmt.Sprintf("%s COUNTER %s", spec.Type, c.Counter)
+	}
 	if c.Format != "" {
 		s += " FORMAT " + value.Quote(c.Format)
 	}

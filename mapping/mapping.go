@@ -30,6 +30,8 @@ type Column struct {
 	Format string
 	// NullAs, if set, is the cell value that stands for NULL.
 	NullAs *string
+	// Counter is empty unless the column is a sum of increments.
+	Counter Counter
 	// NotNull is checked on write only.
 	NotNull   bool
 	Invisible bool

@@ -8,7 +8,7 @@ import (
 	"hsql/store"
 )
 
-// CheckTable says which of the mapping's families the table lacks.
+// CheckTable says which of the mapping's families the table lacks, or cannot keep a counter.
 func (m *Mapping) CheckTable(table store.Descriptor) error {
 	var missing, present []string
 	for _, family := range m.NamedFamilies() {
@@ -17,7 +17,7 @@ func (m *Mapping) CheckTable(table store.Descriptor) error {
 		}
 	}
 	if missing == nil {
-		return nil
+		return m.checkExpiry(table)
 	}
 	for _, family := range table.Families {
 		present = append(present, store.Printable([]byte(family.Name)))

@@ -1,6 +1,8 @@
 package pushdown
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"hsql/mapping"
@@ -32,6 +34,22 @@ func (p *planner) planCells() {
 	p.selection.Filter = allOf(rows, p.narrow())
 }
 
+// planCounters asks for all versions where they are CDAP's increments.
+func (p *planner) planCounters() error {
+	for _, column := range p.Columns {
+		if column == layout.RawCells {
+			continue
+		}
+		switch c := &p.Layout.Mapping.Columns[column]; {
+		case c.Counter != "" && p.Query.AsOf != nil:
+			return fmt.Errorf("%w: counter %s keeps no history, since its increments are merged", ErrNoHistory, value.QuoteName(c.Name))
+		case c.Counter == mapping.CDAP:
+			p.selection.Versions = math.MaxInt32
+		}
+	}
+	return nil
+}
+
 // narrow leaves out cells that no column needs, through the selection or the filter that it returns.
 // A row exists as long as it has any cell in the scope, so every row must still send one.
 func (p *planner) narrow() store.Filter {
@@ -58,7 +76,8 @@ func (p *planner) narrow() store.Filter {
 	}
 	families, cells := p.neededCells(singly)
 	if slices.ContainsFunc(p.tested, func(column int) bool {
-		return columns[column].Source.Kind != mapping.FromKey && !p.allowed(column).allowsNull()
+		// A readless counter has a value without a cell.
+		return columns[column].Source.Kind != mapping.FromKey && columns[column].Counter != mapping.Readless && !p.allowed(column).allowsNull()
 	}) {
 		// Every wanted row has one of the needed cells, so none can get lost.
 		p.selection.Families, p.selection.Columns = families, cells
@@ -82,7 +101,7 @@ func (p *planner) neededCells(singly bool) (families []string, cells []store.Col
 	for _, column := range p.Columns {
 		switch source := p.Layout.Mapping.Columns[column].Source; {
 		case source.Kind == mapping.FromKey:
-		case source.Kind == mapping.FromPrefix || !singly:
+		case source.Kind == mapping.FromPrefix || slices.Contains(p.Layout.Readless, column) || !singly:
 			families = append(families, source.Cell.Family)
 		case !slices.Contains(cells, source.Cell):
 			cells = append(cells, source.Cell)
@@ -127,6 +146,7 @@ func (p *planner) planOwnCells() {
 			p.selection.Since = min(max(0, since), store.Now-1)
 		}
 	}
+	p.picksCells = filters[0] != nil || filters[1] != nil || p.selection.Since > 0 || len(p.selection.Families) < len(l.Scope)
 }
 
 func (p *planner) narrowFamilies() store.Filter {

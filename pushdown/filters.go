@@ -47,7 +47,7 @@ func (p *planner) rowFilter(where Predicate, budget *int) store.Filter {
 func (p *planner) columnFilter(in In, budget *int) store.Filter {
 	m := p.Layout.Mapping
 	column, c := &m.Columns[in.Column], in.constraint()
-	if column.Source.Kind != mapping.FromCell || column.Source.Field > 0 || !c.bound {
+	if column.Source.Kind != mapping.FromCell || column.Source.Field > 0 || column.Counter != "" || !c.bound {
 		return nil
 	}
 	cell, of := column.Source.Cell, p.Layout.Codec(in.Column)

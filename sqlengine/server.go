@@ -82,6 +82,7 @@ func NewServer(ctx context.Context, config Config) (*Server, error) {
 func (s *Server) Serve(listener net.Listener) {
 	protocol := wire.Server{Handler: s, Version: session.Version, MaxPacket: session.MaxPacket, Log: s.config.Log}
 	protocol.Serve(listener)
+	s.writer.Close()
 }
 
 // Connect implements wire.Handler.

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,10 @@ import (
 
 var attributeWords = []string{
 	"KEY", "FROM", "FIELD", "OF", "ENCODING", "FORMAT", "NULL", "NOT", "DEFAULT", "AUTO_INCREMENT", "INVISIBLE", "COMMENT", "COLLATE",
+	"COUNTER",
 }
+
+const nullability = "NULL or NOT NULL"
 
 // column reads a column's definition, and notes where it stands.
 func (p *parser) column(where places) mapping.Column {
@@ -31,6 +35,10 @@ func (p *parser) column(where places) mapping.Column {
 			p.failf(at, "column %s already has %s; remove one, or add a missing comma", value.QuoteName(c.Name), attribute)
 		}
 		given = append(given, attribute)
+	}
+	if c.Counter == mapping.Readless {
+		c.NotNull = c.NotNull || !slices.Contains(given, nullability)
+		c.Default = cmp.Or(c.Default, "0")
 	}
 	if strings.EqualFold(c.Default, "NULL") {
 		if c.Default = ""; c.NotNull {
@@ -69,13 +77,16 @@ func (p *parser) attribute(c *mapping.Column) string {
 	case p.accept("FORMAT"):
 		c.Format = p.text("a number or date mask")
 		return "FORMAT"
+	case p.accept("COUNTER"):
+		c.Counter = mapping.Counter(p.choice("a kind of counter", string(mapping.Readless), string(mapping.CDAP)))
+		return "COUNTER"
 	case p.accept("NULL AS"):
 		c.NullAs = new(p.bytes("the bytes that stand for NULL"))
 		return "NULL AS"
 	case p.is("NULL"), p.is("NOT"):
 		c.NotNull = p.accept("NOT")
 		p.expect("NULL")
-		return "NULL or NOT NULL"
+		return nullability
 	case p.accept("DEFAULT"):
 		c.Default = p.defaultValue()
 		return "DEFAULT"

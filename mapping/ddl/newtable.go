@@ -72,6 +72,9 @@ func (p *parser) newTable(t *tableOptions, l *layout.Layout) *NewTable {
 	if table.Descriptor.Families == nil {
 		p.failf(at, "a new table needs a family; add families = 'f'")
 	}
+	if err := m.CheckTable(table.Descriptor); err != nil {
+		p.fail(at.wrap(err))
+	}
 	if t.splits != nil {
 		splits, err := t.splits(l)
 		if err != nil {

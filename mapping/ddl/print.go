@@ -63,6 +63,9 @@ func widest(texts []string) int {
 
 func spellAttributes(c *mapping.Column) string {
 	s := spellSource(&c.Source)
+	if c.Counter != "" {
+		s += " COUNTER " + string(c.Counter)
+	}
 	if c.Encoding.Name != "" {
 		s += " ENCODING " + spellEncoding(c.Encoding)
 	}

@@ -38,6 +38,9 @@ func (e *DecodeError) Unwrap() error { return e.Err }
 type Decoder struct {
 	// Warn, if set, hears of each value that on_error = 'null' turns into NULL.
 	Warn func(error)
+	// Crowded, if set, hears of each row in which a readless counter has many deltas. It must not
+	// keep the key.
+	Crowded func(key []byte)
 
 	layout *Layout
 	// outputs are the columns that come from the key, and from the family, qualifier or timestamp
@@ -46,6 +49,7 @@ type Decoder struct {
 	raw         []int
 	cells       []reader // in the order of a row's cells
 	prefixes    []reader
+	counters    []output
 
 	row     value.Row // the current key's parts
 	scratch []byte
@@ -89,7 +93,9 @@ func (l *Layout) NewDecoder(columns []int) *Decoder {
 	}
 	d.keys = take(func(column int) bool { return l.Mapping.Columns[column].Source.Kind == mapping.FromKey })
 	d.names = take(func(column int) bool { return column == l.Family || column == l.Qualifier || column == l.Timestamp })
-	stored := take(func(column int) bool { return l.siteOf[column] >= 0 })
+	isCounter := func(column int) bool { return l.Mapping.Columns[column].Counter != "" }
+	d.counters = take(isCounter)
+	stored := take(func(column int) bool { return l.siteOf[column] >= 0 && !isCounter(column) })
 	slices.SortFunc(stored, func(a, b output) int { return l.siteOf[a.column] - l.siteOf[b.column] })
 	d.cells = make([]reader, 0, len(stored))
 	for len(stored) > 0 {
@@ -183,7 +189,13 @@ func (d *Decoder) decodeRow(key []byte, block store.Block, into *value.Batch) (r
 			return nil, err
 		}
 	}
-	d.finishRow(block[:len(block)-len(rest)], into)
+	row := block[:len(block)-len(rest)]
+	for _, out := range d.counters {
+		if err := d.readCounter(out, row, into); err != nil {
+			return nil, err
+		}
+	}
+	d.finishRow(row, into)
 	return rest, nil
 }
 
@@ -193,7 +205,7 @@ func (d *Decoder) decodeCells(key []byte, block store.Block, into *value.Batch) 
 	for len(block) > 0 && bytes.Equal(block.FirstKey(), key) {
 		rest := block.Cut(&cell)
 		own := block[:len(block)-len(rest)]
-		if block = rest; string(cell.Qualifier) == Marker {
+		if block = rest; IsHidden(cell.Qualifier) {
 			continue
 		}
 		for _, out := range d.names {

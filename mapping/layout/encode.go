@@ -156,15 +156,17 @@ func (l *Layout) appendMembers(cells []Cell, s *site, row value.Row, old store.B
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		at := store.Column{Family: s.cell.Family, Qualifier: s.cell.Qualifier + name}
-		if at.Qualifier == Marker {
-			return nil, l.Mapping.Columns[column].Errorf("%w", errMarker)
+		if IsHidden(at.Qualifier) {
+			return nil, l.Mapping.Columns[column].Errorf("%w", hiddenError(at.Qualifier))
 		}
 		cells = append(cells, Cell{Column: at, Value: members[name], Absent: members[name] == nil, Timestamp: store.Now})
 	}
 	return cells, nil
 }
 
-var errMarker = errors.New("hsql keeps the qualifier " + Marker + " for itself")
+func hiddenError(qualifier string) error {
+	return fmt.Errorf("hsql keeps the qualifier %s for itself", store.Printable([]byte(qualifier)))
+}
 
 // encodeOwnCell encodes a row of a per-cell mapping.
 func (l *Layout) encodeOwnCell(row value.Row, columns []int, old store.Block) (cell Cell, err error) {
@@ -187,8 +189,8 @@ func (l *Layout) encodeOwnCell(row value.Row, columns []int, old store.Block) (c
 		return cell, err
 	}
 	switch {
-	case cell.Column.Qualifier == Marker:
-		return cell, errMarker
+	case IsHidden(cell.Column.Qualifier):
+		return cell, hiddenError(cell.Column.Qualifier)
 	case l.Scope != nil && !slices.Contains(l.Scope, cell.Column.Family):
 		return cell, fmt.Errorf("family %s is not among the mapping's families", value.Quote(cell.Column.Family))
 	}

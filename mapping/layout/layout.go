@@ -13,13 +13,13 @@ import (
 
 	"hsql/codec"
 	"hsql/mapping"
+	"hsql/mapping/counter"
 	"hsql/store"
 	"hsql/value"
 )
 
 const (
-	// Marker is the qualifier of the cell that keeps a row alive when all its columns are NULL. No
-	// prefix column and no per-cell mapping shows it.
+	// Marker is the qualifier of the cell that keeps a row alive when all its columns are NULL.
 	Marker = "_hsql"
 
 	// RawCells stands, among the columns to decode, for the row's cells as a store.Block. In a
@@ -32,6 +32,12 @@ var (
 	textType = &value.Type{Kind: value.Text, Length: value.LongLength}
 )
 
+// IsHidden reports whether a qualifier is one of hsql's own: the Marker, or a counter's token or
+// delta. No prefix column and no per-cell mapping shows or writes such a cell.
+func IsHidden[Q string | []byte](qualifier Q) bool {
+	return string(qualifier) == Marker || counter.IsInternal(qualifier)
+}
+
 // Layout is a mapping made ready for use. It is immutable.
 type Layout struct {
 	Mapping *mapping.Mapping
@@ -42,6 +48,8 @@ type Layout struct {
 	// show those, or -1.
 	PerCell                      bool
 	Family, Qualifier, Timestamp int
+	// Readless are the columns that are readless counters.
+	Readless []int
 
 	codecs  []codec.Codec // by column; for a prefix column, that of its members
 	members []codec.Codec // by column: the text form of a prefix column's members
@@ -97,6 +105,11 @@ func (l *Layout) compileColumn(i int) (err error) {
 	if l.PerCell && source.Kind != mapping.FromKey && source.Kind < mapping.FromFamily {
 		return errors.New("a mapping with one row per cell cannot name cells too")
 	}
+	if kind := l.Mapping.Columns[i].Counter; kind != "" {
+		if spec.Encoding = (codec.Encoding{Name: "java"}); kind == mapping.Readless {
+			l.Readless = append(l.Readless, i)
+		}
+	}
 	switch source.Kind {
 	case mapping.FromKey:
 		return nil
@@ -139,7 +152,7 @@ func (s *site) holds(family, qualifier []byte) bool {
 	q := s.cell.Qualifier
 	if s.isPrefix {
 		return len(qualifier) >= len(q) && string(qualifier[:len(q)]) == q && string(family) == s.cell.Family &&
-			string(qualifier) != Marker
+			!IsHidden(qualifier)
 	}
 	return string(qualifier) == q && string(family) == s.cell.Family
 }
@@ -213,7 +226,7 @@ func (l *Layout) NeverNull(column int) bool {
 // Names reports whether some column shows the value of the cell with that name.
 func (l *Layout) Names(family, qualifier []byte) bool {
 	if l.PerCell {
-		return string(qualifier) != Marker && (l.Scope == nil || slices.Contains(l.Scope, string(family)))
+		return !IsHidden(qualifier) && (l.Scope == nil || slices.Contains(l.Scope, string(family)))
 	}
 	return slices.ContainsFunc(l.sites, func(s site) bool {
 		return s.holds(family, qualifier) && slices.ContainsFunc(s.columns, func(c int) bool { return !l.isTimestamp(c) })

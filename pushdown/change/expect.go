@@ -17,6 +17,7 @@ const (
 	CellAbsent                         // the cell does not exist
 	RowPresent                         // Scope has a cell
 	RowAbsent                          // Scope has no cell; HBase can only test that Column, the guard, has none
+	DeltaCount                         // the counter whose base is Column has as many deltas as Value says; HBase cannot test it
 )
 
 // Expectation is a fact about the stored row that a Draft relies on.
@@ -49,6 +50,9 @@ func (d *Draft) HoldsFor(stored Cells) bool {
 func (e *Expectation) holdsFor(stored Cells) bool {
 	if e.Kind == RowPresent || e.Kind == RowAbsent {
 		return stored.anyIn(e.Scope) == (e.Kind == RowPresent)
+	}
+	if e.Kind == DeltaCount {
+		return bytes.Equal(countOf(deltasOf(stored, e.Column)), e.Value)
 	}
 	c := stored.Find(e.Column, e.Version)
 	if c == nil {
@@ -84,7 +88,7 @@ func condition(expects []Expectation, stored Cells) store.Condition {
 		switch {
 		case e.Kind == RowPresent:
 			row = e
-		case len(tests) == MaxTests, !e.concernsNewest(stored):
+		case e.Kind == DeltaCount, len(tests) == MaxTests, !e.concernsNewest(stored):
 		case e.Kind == CellHolds:
 			tests, needsCell = append(tests, store.ColumnValue{Column: e.Column, Op: store.Equal, Value: e.Value}), true
 		case e.Kind == CellPresent:
@@ -98,6 +102,8 @@ func condition(expects []Expectation, stored Cells) store.Condition {
 		return store.CellIs{Column: tests[0].Column, Value: tests[0].Value}
 	case needsCell:
 		return store.RowMatches{Filter: allOf(seekTo(tests), tests, nil)}
+	case row != nil && len(tests) == 0 && row.Scope != nil:
+		return store.RowMatches{Filter: store.All{inFamilies(row.Scope), store.FirstCell{}}}
 	case row != nil:
 		return store.RowMatches{Filter: allOf(nil, tests, inFamilies(row.Scope))}
 	case len(tests) > 0:

@@ -33,6 +33,9 @@ func (s *Shape) newRow(key []byte, cells []layout.Cell) (NewRow, error) {
 	for i := range cells {
 		n.Edits[i] = editOf(&cells[i])
 	}
+	for _, column := range s.Readless {
+		n.Edits = append(n.Edits, newToken(s.baseOf(column)))
+	}
 	if s.PerCell {
 		if n.Cell = cells[0].Column; s.Versioned {
 			n.Version = cells[0].Timestamp
@@ -52,7 +55,9 @@ func (s *Shape) newRow(key []byte, cells []layout.Cell) (NewRow, error) {
 func (s *Shape) Generates() bool { return len(s.Key.Parts) == 0 || s.PerCell && s.Qualifier < 0 }
 
 // ReplacesBlindly reports whether Replace needs no knowledge of the stored row.
-func (s *Shape) ReplacesBlindly(n *NewRow) bool { return len(s.prefixes) == 0 && !s.undated(n) }
+func (s *Shape) ReplacesBlindly(n *NewRow) bool {
+	return len(s.prefixes) == 0 && len(s.Readless) == 0 && !s.undated(n)
+}
 
 // undated reports whether n is a further version of its cell, dated by the clock.
 func (s *Shape) undated(n *NewRow) bool { return s.Versioned && n.Version == store.Now }
@@ -108,10 +113,14 @@ func (s *Shape) Replace(n *NewRow, old *Row, now int64) Draft {
 		return s.Insert(n, old, now)
 	}
 	d := Draft{Key: n.Key, Edits: slices.Clip(n.Edits)}
+	for _, column := range s.Readless {
+		d.Edits = append(d.Edits, sweep(old.Cells, s.baseOf(column))...)
+		d.Expects = append(d.Expects, watchCounter(old.Cells, s.baseOf(column))...)
+	}
 	for _, prefix := range s.prefixes {
 		own := effectOf(n.Edits)
 		for _, member := range old.Cells.Prefixed(prefix) {
-			if column := ColumnOf(&member); !own.columns[column].put && column.Qualifier != layout.Marker {
+			if column := ColumnOf(&member); !own.columns[column].put && !layout.IsHidden(column.Qualifier) {
 				d.Edits = append(d.Edits, deleteColumn(column))
 			}
 		}

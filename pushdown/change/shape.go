@@ -100,7 +100,7 @@ func (s *Shape) AddressOf(row value.Row) (Address, bool) {
 			at.Version /= 1000
 		}
 	}
-	return at, ok && qualifier != layout.Marker && inScope(s.Scope, family)
+	return at, ok && !layout.IsHidden(qualifier) && inScope(s.Scope, family)
 }
 
 func (s *Shape) cellName(column int, row value.Row) (string, bool) {
@@ -184,7 +184,9 @@ func (s *Shape) Watch(r *Row, columns []int) Draft {
 				expects = append(expects, asFound(r.Cells, version{ColumnOf(&member), store.Now}))
 			}
 		default:
-			if !slices.ContainsFunc(expects, func(e Expectation) bool { return e.Column == source.Cell }) {
+			if slices.Contains(s.Readless, column) {
+				expects = append(expects, watchCounter(r.Cells, source.Cell)...)
+			} else if !slices.ContainsFunc(expects, func(e Expectation) bool { return e.Column == source.Cell }) {
 				expects = append(expects, asFound(r.Cells, version{source.Cell, store.Now}))
 			}
 		}
@@ -220,7 +222,7 @@ func (s *Shape) putMarker() (store.Edit, error) {
 		return store.Edit{}, fmt.Errorf("a row needs a cell, and mapping %s names no family for one; add WITH (families = '...')",
 			value.QuoteName(s.Mapping.Name))
 	}
-	return store.Edit{Kind: store.Put, Column: s.marker, Value: markerValue, Timestamp: store.Now}, nil
+	return put(s.marker, markerValue), nil
 }
 
 func editOf(c *layout.Cell) store.Edit {

@@ -2,6 +2,7 @@ package change
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -54,6 +55,13 @@ func (s *Shape) Update(d *Draft, old *Row, raw store.Block, row value.Row, assig
 	}
 	for i := range cells {
 		edit := editOf(&cells[i])
+		if column := s.counterAt(edit.Column); column >= 0 {
+			sum := sumOf(old.Cells, edit.Column)
+			if total, err := sum.Total(); err != nil || total != row[column].Word {
+				d.Edits = append(d.Edits, assignCounter(old.Cells, edit.Column, row[column].Word)...)
+			}
+			continue
+		}
 		if s.Versioned {
 			edit.Timestamp = old.Version
 		}
@@ -121,6 +129,10 @@ func (s *Shape) move(old *Row, raw store.Block, row value.Row, assigned []int) (
 	n, err := s.newRow(key, cells)
 	if err != nil || n.Equal(old.Address) {
 		return nil, err
+	}
+	if len(s.Readless) > 0 {
+		return nil, fmt.Errorf("%w: the key of a row with a READLESS counter cannot change, since an increment on its way "+
+			"would be lost; insert the new row and delete the old one", errors.ErrUnsupported)
 	}
 	stranger := old.foreign
 	for i := range old.Cells {

@@ -40,12 +40,7 @@ func (e *edit) choose(s *write.Statement) (err error) {
 		query.Where, leftover = e.host.Predicate(e.ctx, e.entry, e.own)
 	}
 	if row := e.onlyRow(query.Where); row != nil && !query.Plain {
-		s.Source = func() (item write.Item, err error) {
-			if item.Row, row = row, nil; item.Row == nil {
-				err = io.EOF
-			}
-			return item, err
-		}
+		s.Source = listed([]write.Item{{Row: row}})
 		return nil
 	}
 	if leftover, err = e.rewrite(leftover); err != nil {

@@ -111,7 +111,7 @@ func runInsert(ctx *sql.Context, host Host, n *plan.InsertInto, load *ast.Load) 
 	if err != nil {
 		return Result{}, err
 	}
-	counts, err := ins.write(s, from)
+	counts, err := ins.write(s, from, set)
 	if err != nil {
 		return Result{}, err
 	}
@@ -119,7 +119,7 @@ func runInsert(ctx *sql.Context, host Host, n *plan.InsertInto, load *ast.Load) 
 	return ins.result, nil
 }
 
-func (ins *insert) write(s *write.Statement, from source) (counts write.Result, err error) {
+func (ins *insert) write(s *write.Statement, from source, set *assignments) (counts write.Result, err error) {
 	if from.close != nil {
 		defer func() {
 			if closeErr := from.close(); err == nil {
@@ -136,6 +136,9 @@ func (ins *insert) write(s *write.Statement, from source) (counts write.Result, 
 	}
 	if ins.sequence != nil || ins.returning != nil || ins.keepSelected {
 		s.Done = ins.done
+	}
+	if err := ins.addBlindly(s, set); err != nil {
+		return counts, err
 	}
 	if counts, err = ins.run(s); err != nil && ins.sequence != nil {
 		_ = ins.sequence.catchUp() // for the rows that were written; err is what matters

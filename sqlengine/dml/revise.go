@@ -27,6 +27,11 @@ func (e *edit) write(verb write.Verb) (write.Result, error) {
 	if err := cmp.Or(e.needs(privileges...), e.checkSafe()); err != nil || e.limit == 0 {
 		return write.Result{}, err
 	}
+	if blind, err := e.addBlindly(s); err != nil {
+		return write.Result{}, err
+	} else if blind {
+		return e.run(s)
+	}
 	defer func() {
 		if e.candidates.close != nil {
 			e.candidates.close()

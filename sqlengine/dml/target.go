@@ -134,7 +134,8 @@ func (t *target) admit(column int, v value.Value) (value.Value, error) {
 		return t.implicitDefault(column, codeNull, "Column '%s' cannot be null")
 	}
 	for _, conflict := range t.conflicts {
-		if !v.Null && conflict.Column == column {
+		// NULL deletes the cell, which no reader minds unless it is a part of a counter.
+		if conflict.Column == column && (!v.Null || conflict.Reader.Columns[conflict.ReaderColumn].Counter == mapping.Readless) {
 			return v, codeReadOnlyTable.New("%s", conflict)
 		}
 	}

@@ -121,5 +121,8 @@ func (a *attempts) try(ctx context.Context, patience time.Time) (retryAt time.Ti
 	for _, r := range c.rows {
 		r.settled = r.settled || r.outcome.Applied
 	}
+	if err == nil && c.ops[0].run.Verb.adds() {
+		w.added(c)
+	}
 	return retryAt, err
 }

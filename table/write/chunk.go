@@ -30,7 +30,7 @@ type op struct {
 // footprint returns what must be read before o is evaluated.
 func (o *op) footprint() change.Footprint {
 	switch r := o.run; {
-	case r.Verb <= Replace && r.shape.Generates(), r.Verb == Replace && r.shape.ReplacesBlindly(&o.new):
+	case r.Verb.adds(), r.Verb <= Replace && r.shape.Generates(), r.Verb == Replace && r.shape.ReplacesBlindly(&o.new):
 		return change.Footprint{}
 	case r.moves && !r.shape.PerCell:
 		return change.Footprint{AllFamilies: true} // to find cells that would be left behind

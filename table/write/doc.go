@@ -5,4 +5,5 @@
 //   - A chunk is locked, read, evaluated into drafts (package change) and checked whole before any
 //     of it is sent. Rows whose condition fails in HBase are read and evaluated again.
 //   - A Tx keeps the drafts instead, and sends them at Commit if what they expect still holds.
+//   - An Add to readless counters reads nothing and leaves a delta. Fold merges those in the background.
 package write

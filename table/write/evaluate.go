@@ -51,6 +51,10 @@ func (o *op) evaluate(now int64, alone bool) error {
 	if r.ctx.Err() != nil {
 		return context.Cause(r.ctx)
 	}
+	if r.Verb.adds() {
+		o.add()
+		return nil
+	}
 	pending := o.row.draft(o.new.Cell)
 	old := r.shape.RowAt(o.new.Address, o.row.stored, pending, now)
 	o.effect, o.values, o.warnings, o.moved = Missed, o.item.Row, nil, nil

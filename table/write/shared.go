@@ -22,6 +22,8 @@ type queue struct {
 type queueKey struct {
 	shape *change.Shape
 	key   string
+	// adding is Add or AddOrCreate in a queue of those, which shares no write with other verbs.
+	adding Verb
 }
 
 // errAlone tells the statements of a queue that nothing was sent, and each has to try by itself.
@@ -30,7 +32,10 @@ var errAlone = errors.New("the statement could not share a write")
 // writeShared writes a chunk of one op together with others that wait for its row.
 func (w *Writer) writeShared(c *chunk) error {
 	o := &c.ops[0]
-	r, key := o.run, queueKey{o.run.shape, string(o.new.Key)}
+	r, key := o.run, queueKey{shape: o.run.shape, key: string(o.new.Key)}
+	if r.Verb.adds() {
+		key.adding = r.Verb
+	}
 	w.mu.Lock()
 	q, follows := w.queues[key]
 	if !follows {

@@ -21,6 +21,11 @@ const (
 	Replace
 	Update
 	Delete
+	// Add adds an item's values in the columns of Assigns, which are readless counters, to the row that
+	// it names if that exists. It reads nothing, and cannot be part of a Tx.
+	Add
+	// AddOrCreate is Add for a row that need not exist. Each item counts as Inserted.
+	AddOrCreate
 )
 
 // Item is one row that a statement is to work on. The statement keeps its memory.
@@ -88,8 +93,9 @@ type Statement struct {
 func (w *Writer) Run(ctx context.Context, statement *Statement) (Result, error) {
 	r := &run{Statement: statement, ctx: ctx, writer: w, shape: w.shapeOf(statement.Layout)}
 	r.chooseColumns()
-	var err error
+	err := r.checkCounters()
 	switch {
+	case err != nil:
 	case r.Tx == nil:
 		err = r.all()
 		err = r.done.explain(err)
@@ -166,6 +172,10 @@ func (r *run) gather(c *chunk, source func() (Item, error)) (more bool, err erro
 		switch {
 		case r.Verb <= Replace:
 			if o.new, err = r.shape.Encode(item.Row[:len(r.shape.All)]); err != nil {
+				return false, err
+			}
+		case r.Verb == AddOrCreate:
+			if o.new.Key, err = r.shape.EncodeKey(item.Row[:len(r.shape.All)]); err != nil {
 				return false, err
 			}
 		case len(item.Cells) > 0:

@@ -29,6 +29,7 @@ type Writer struct {
 	store  Store
 	limits Limits
 	locks  keylock.Locks
+	folder folder
 
 	mu sync.Mutex
 	// shapes holds the latest shape of each mapping, by database and name.
