@@ -310,6 +310,8 @@ func (g *generator) aggregate(s scope) *node {
 		return form("§(§§)", g.one("SUM", "SUM", "AVG"), g.one("", "", "", "DISTINCT "), f.ref())
 	case n == 9, f.folded:
 		return form("COUNT(DISTINCT §)", loose(", ", pick(g.dice, []*node{f.ref()}, []*node{f.ref(), pick(g.dice, s.comparable()...).ref()})...))
+	case f.ddl == "FLOAT": // shown as a FLOAT or a DOUBLE, as MySQL's plan has it
+		return form("(§(§) + 0e0)", g.one("MIN", "MAX"), f.ref())
 	case f.family == enum: // sorted by label or by number, as MySQL's plan has it
 		return form("CONCAT(§(§))", g.one("MIN", "MAX"), f.ref())
 	}

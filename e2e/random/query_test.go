@@ -9,7 +9,11 @@ import (
 func (g *generator) query() *node {
 	g.aliases = 0
 	from, s := g.from()
-	switch n := g.IntN(20); {
+	switch n := g.IntN(22); {
+	case n == 20:
+		return g.commaJoined(from, s)
+	case n == 21:
+		return g.joinedToTotals(from, s)
 	case n < 5:
 		return form("SELECT § FROM §§", g.selection(s), from, g.where(s))
 	case n < 10:
@@ -26,6 +30,23 @@ func (g *generator) query() *node {
 		return form("SELECT §, § FROM §§", g.selection(s), g.scalarSubquery(s), from, g.where(s))
 	}
 	return g.windowed(from, s)
+}
+
+func (g *generator) commaJoined(from *node, s scope) *node {
+	other, o := g.smallSource()
+	both := slices.Concat(s, o)
+	return form("SELECT § FROM §, § WHERE §", g.selection(both), from, other, loose(" AND ", g.link(s, o), g.filter(both)))
+}
+
+func (g *generator) joinedToTotals(from *node, s scope) *node {
+	other, o := g.anySource()
+	f := pick(g.dice, o.identity()...)
+	totals := form("SELECT §, § AS total FROM §§ GROUP BY 1", f.ref(), g.aggregate(o), other, g.where(o))
+	if f.family == duration {
+		return g.distinct(from, s)
+	}
+	return form("WITH § AS (§) SELECT §, total FROM § §JOIN § ON §",
+		f.alias, totals, g.selection(s), from, g.one("", "LEFT "), f.alias, g.link(s, scope{f}))
 }
 
 // partition returns queries for all rows, and for those where one predicate is true, false and unknown.
@@ -131,6 +152,8 @@ func (g *generator) subqueryTest(outer scope) *node {
 		return form("§EXISTS (SELECT 1 §)", not, correlated)
 	case n == 3 && b.family != enum:
 		return form("§ § (SELECT §(§) §)", a.ref(), g.one(comparisons...), g.one("MIN", "MAX"), b.ref(), rest)
+	case n == 5 && a.family == exact && a.ddl == b.ddl:
+		return form("§ § § (SELECT § §)", a.ref(), g.one("=", "<>", "<", ">="), g.one("ANY", "ALL"), b.ref(), rest)
 	case n == 4:
 		c, d, _ := g.pair(outer, s)
 		if c.column != nil {
@@ -256,19 +279,16 @@ func (g *generator) windowed(from *node, s scope) *node {
 func (g *generator) write(tb *table) *node {
 	g.strict = true
 	defer func() { g.strict = false }()
-	_, s := g.source(tb)
-	for i := range s {
-		s[i].alias = tb.name
-	}
+	from, s := g.source(tb)
 	where := g.predicate(s, 2)
 	cells := s.where(func(f field) bool { return !f.identifies && !f.computed })
 	if tb.dated || g.oneIn(3) {
-		return form("DELETE FROM § WHERE §", tb.name, form("§ AND §", where, g.predicate(s, 0)))
+		return form("DELETE FROM § WHERE §", from, form("§ AND §", where, g.predicate(s, 0)))
 	}
 	f := pick(g.dice, cells...)
 	v := g.one(f.stored...)
 	if !tb.perCell && g.oneIn(3) {
 		v = null
 	}
-	return form("UPDATE § SET § = § WHERE §", tb.name, f.ref(), f.spell(v), where)
+	return form("UPDATE § SET § = § WHERE §", from, f.ref(), f.spell(v), where)
 }

@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"encoding/binary"
+	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 )
@@ -17,6 +18,16 @@ func AppendWeights(dst []byte, s string, c sql.CollationID) []byte {
 	weight := c.Sorter()
 	if SortsAsBytes(c) || weight == nil {
 		return append(dst, s...)
+	}
+	// Unicode's collations give control characters no weight, nor accents if they ignore those.
+	if name := c.Name(); strings.Contains(name, "_0900_") || strings.Contains(name, "_unicode_") {
+		none := weight(0)
+		s = strings.Map(func(r rune) rune {
+			if weight(r) == none {
+				return -1
+			}
+			return r
+		}, s)
 	}
 	if c.PadAttribute() != "PAD SPACE" {
 		for _, r := range s {

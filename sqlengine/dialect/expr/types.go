@@ -67,7 +67,7 @@ func StringType(collation sql.CollationID) sql.Type {
 	return types.CreateLongText(collation)
 }
 
-// beyondFloat are the types that make a DOUBLE of a FLOAT. In MySQL, BIGINT is not among them.
+// beyondFloat are the types that make a DOUBLE of a FLOAT. In MySQL, BIGINT does so only if it comes first.
 var beyondFloat = []query.Type{sqltypes.Float64, sqltypes.Decimal, sqltypes.Int32, sqltypes.Uint32}
 
 // CommonType returns the type that holds the values of all the expressions, as the branches of a CASE
@@ -76,7 +76,7 @@ func CommonType(ctx *sql.Context, exprs ...sql.Expression) (sql.Type, error) {
 	var first sql.Type = types.Null
 	var whole, scale int
 	lowest, highest := convert.Other, convert.Null
-	same, hugeUnsigned, needsDouble := true, false, false
+	same, hugeUnsigned, needsDouble, sawBigInt := true, false, false, false
 	for _, e := range exprs {
 		t := e.Type(ctx)
 		family := convert.FamilyOf(t)
@@ -89,7 +89,8 @@ func CommonType(ctx *sql.Context, exprs ...sql.Expression) (sql.Type, error) {
 		n := NumberOf(t)
 		same = same && t.Equals(first) && n.Scale == convert.Scale(first)
 		hugeUnsigned = hugeUnsigned || family == convert.Unsigned && n.Whole > 10
-		needsDouble = needsDouble || slices.Contains(beyondFloat, t.Type())
+		needsDouble = needsDouble || slices.Contains(beyondFloat, t.Type()) || family == convert.Real && highest < convert.Real && sawBigInt
+		sawBigInt = sawBigInt || t.Type() == sqltypes.Int64 || t.Type() == sqltypes.Uint64
 		lowest, highest, whole, scale = min(lowest, family), max(highest, family), max(whole, n.Whole), max(scale, n.Scale)
 	}
 	switch {
