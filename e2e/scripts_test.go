@@ -7,9 +7,13 @@ import (
 	"testing"
 
 	"hsql/internal/sqlscript"
+	"hsql/sqlengine"
 )
 
 const scriptFolder = "../testdata/sql"
+
+// cacheEagerly lets tables of a few rows use the cache.
+func cacheEagerly(config *sqlengine.Config) { config.Cache.MinRows = 1 }
 
 // TestScripts runs every script on both stores, in each way that must not change an answer.
 func TestScripts(t *testing.T) {
@@ -30,7 +34,7 @@ func TestScripts(t *testing.T) {
 		for _, way := range ways {
 			t.Run(way.name+"/"+name, func(t *testing.T) {
 				t.Parallel()
-				c := way.site(t).gateway(t).root(t)
+				c := way.site(t).gateway(t, cacheEagerly).root(t)
 				way.open(c)
 				for _, failure := range script.Check(func(statement string) ([]string, error) { return c.runner(c.fill(statement)) }) {
 					t.Error(failure)

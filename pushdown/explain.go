@@ -1,7 +1,6 @@
 package pushdown
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -73,10 +72,10 @@ func (r *Read) explainRows() []string {
 		return r.describeParts(picked)
 	})
 	var lines []string
-	switch spans, whole := r.notes.spans, prefixSpan(prefix); {
+	switch spans := r.notes.spans; {
 	case len(r.Keys) > 0:
 		lines = append(lines, fmt.Sprintf("get %s of %s: %s", count(len(r.Keys), "key"), table, conditions))
-	case r.Query.Plain || len(spans) == 1 && bytes.Equal(spans[0].Start, whole.Start) && bytes.Equal(spans[0].Stop, whole.Stop):
+	case r.IsFullScan():
 		line := "FULL SCAN of " + table.String()
 		if len(prefix) > 0 {
 			line += " under the key prefix " + store.Printable(prefix)

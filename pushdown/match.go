@@ -3,6 +3,7 @@ package pushdown
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"hsql/mapping/layout"
 	"hsql/value"
@@ -23,23 +24,14 @@ func Matches(where Predicate, row value.Row) bool {
 
 func (in *In) holds(v value.Value) bool { return v.Null && in.OrNull || in.Values.Contains(v) }
 
-// Matcher reports whether a predicate wants one row of a batch. It is safe for concurrent use.
-type Matcher func(b *value.Batch, row int) bool
+// Matcher narrows rising positions in a batch, in place, to the rows that a predicate wants. It works
+// a column at a time, and is safe for concurrent use.
+type Matcher func(b *value.Batch, rows []int) []int
 
 // NewMatcher returns the Matcher for batches of the given columns, which include all that the
 // predicate tests. Its time per row grows only with the logarithm of a list of values or tuples.
 func NewMatcher(l *layout.Layout, where Predicate, columns []int) Matcher {
 	return matcherBuilder{l, columns}.build(where)
-}
-
-// Select appends the positions of the wanted rows of a batch.
-func (m Matcher) Select(dst []int, b *value.Batch) []int {
-	for row := range b.Len {
-		if m(b, row) {
-			dst = append(dst, row)
-		}
-	}
-	return dst
 }
 
 type matcherBuilder struct {
@@ -53,32 +45,64 @@ const shortList = 8
 func (m matcherBuilder) build(where Predicate) Matcher {
 	switch where := where.(type) {
 	case In:
-		position := slices.Index(m.columns, where.Column)
-		return func(b *value.Batch, row int) bool { return where.holds(b.Columns[position].At(row)) }
+		return (&leaf{In: where, position: slices.Index(m.columns, where.Column), class: m.layout.Type(where.Column).Class()}).keep
 	case And:
-		return m.until(false, mergeLeaves(m.layout, where))
+		return matchAll(m.buildEach(mergeLeaves(m.layout, where)))
 	case Or:
 		return m.lookUp(mergeLeaves(m.layout, where), m.columns)
 	}
-	return m.until(false, nil)
+	return matchAll(nil)
 }
 
-// until returns the Matcher that gives the verdict as soon as one child does, and else its opposite.
-func (m matcherBuilder) until(verdict bool, children []Predicate) Matcher {
-	if len(children) == 1 {
-		return m.build(children[0])
-	}
+func (m matcherBuilder) buildEach(children []Predicate) []Matcher {
 	matchers := make([]Matcher, len(children))
 	for i, child := range children {
 		matchers[i] = m.build(child)
 	}
-	return func(b *value.Batch, row int) bool {
-		for _, matches := range matchers {
-			if matches(b, row) == verdict {
-				return verdict
+	return matchers
+}
+
+func matchAll(matchers []Matcher) Matcher {
+	if len(matchers) == 1 {
+		return matchers[0]
+	}
+	return func(b *value.Batch, rows []int) []int {
+		for i := 0; i < len(matchers) && len(rows) > 0; i++ {
+			rows = matchers[i](b, rows)
+		}
+		return rows
+	}
+}
+
+// tally is where matchAny notes the rows that its alternatives want.
+type tally struct {
+	wanted []bool
+	trial  []int
+}
+
+var tallies = sync.Pool{New: func() any { return new(tally) }}
+
+func matchAny(matchers []Matcher) Matcher {
+	if len(matchers) == 1 {
+		return matchers[0]
+	}
+	return func(b *value.Batch, rows []int) []int {
+		if len(rows) == 1 {
+			if slices.ContainsFunc(matchers, func(keep Matcher) bool { return len(keep(b, rows)) == 1 }) {
+				return rows
+			}
+			return rows[:0]
+		}
+		t := tallies.Get().(*tally)
+		defer tallies.Put(t)
+		t.wanted = append(t.wanted[:0], make([]bool, b.Len)...)
+		for _, keep := range matchers {
+			t.trial = append(t.trial[:0], rows...)
+			for _, row := range keep(b, t.trial) {
+				t.wanted[row] = true
 			}
 		}
-		return !verdict
+		return keepIf(rows, func(row int) bool { return t.wanted[row] })
 	}
 }
 
@@ -113,7 +137,7 @@ func mergeLeaves[List interface {
 // meets only those that it can match. It does the same within each group for the later columns.
 func (m matcherBuilder) lookUp(where Or, columns []int) Matcher {
 	if len(where) <= shortList || len(columns) == 0 {
-		return m.until(true, where)
+		return matchAny(m.buildEach(where))
 	}
 	type pinned struct {
 		to    value.Value
@@ -146,8 +170,19 @@ func (m matcherBuilder) lookUp(where Or, columns []int) Matcher {
 		values, groups = append(values, to), append(groups, m.lookUp(group, later))
 	}
 	position := slices.Index(m.columns, column)
-	return func(b *value.Batch, row int) bool {
-		i, found := slices.BinarySearchFunc(values, b.Columns[position].At(row), class.Compare)
-		return found && groups[i](b, row) || others(b, row)
+	pinning := func(b *value.Batch, rows []int) []int {
+		n := 0
+		for at, row := range rows {
+			i, found := slices.BinarySearchFunc(values, b.Columns[position].At(row), class.Compare)
+			if found && len(groups[i](b, rows[at:at+1])) == 1 {
+				rows[n] = row
+				n++
+			}
+		}
+		return rows[:n]
 	}
+	if len(loose) == 0 {
+		return pinning
+	}
+	return matchAny([]Matcher{pinning, others})
 }

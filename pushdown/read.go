@@ -52,7 +52,9 @@ type Read struct {
 
 	selection store.Selection
 	patterns  store.RowPatterns
-	notes     notes
+	// picksCells means that a per-cell mapping is narrowed by family, qualifier or time.
+	picksCells bool
+	notes      notes
 }
 
 // Lane is runs to be read one after another.
@@ -91,11 +93,14 @@ func PlanRead(l *layout.Layout, q Query) (*Read, error) {
 		}
 	}
 	r := &Read{Layout: l, Query: q, Columns: slices.Clip(q.Columns), Sorted: len(q.Order) == 0}
-	r.selection = store.Selection{Families: l.Scope, Versions: l.Mapping.Options.Versions}
+	r.selection = wholeScope(l)
 	p := planner{Read: r, parts: l.Key.Parts, where: q.Where}
 	p.survey(q.Where)
 	for _, column := range p.tested {
 		p.decode(column)
+	}
+	if err := p.planCounters(); err != nil {
+		return nil, err
 	}
 	switch {
 	case q.Plain:
@@ -112,6 +117,10 @@ func PlanRead(l *layout.Layout, q Query) (*Read, error) {
 		r.Limit = q.Limit
 	}
 	return r, nil
+}
+
+func wholeScope(l *layout.Layout) store.Selection {
+	return store.Selection{Families: l.Scope, Versions: l.Mapping.Options.Versions}
 }
 
 func (p *planner) survey(where Predicate) {
@@ -156,7 +165,7 @@ func (r *Read) Scan(run Run) store.Scan {
 	m := r.Layout.Mapping
 	scan := store.Scan{
 		Table: m.Table, Selection: r.selection, Reverse: run.Reverse,
-		Span:           store.Span{Start: run.Spans[0].Start, Stop: run.Spans[len(run.Spans)-1].Stop},
+		Span:           run.Spans.Extent(),
 		BatchRows:      m.Options.RowsPerRPC,
 		SkipBlockCache: m.Options.BlockCache != nil && !*m.Options.BlockCache,
 	}

@@ -17,6 +17,8 @@ import (
 	"hsql/sqlengine/schema"
 	"hsql/sqlengine/short"
 	"hsql/sqlengine/wire"
+	"hsql/store"
+	"hsql/table/cache"
 )
 
 func (s *statement) runSelect(tree ast.SelectStatement, params bindings) (wire.Result, error) {
@@ -103,11 +105,23 @@ func (s *statement) analyse(bound sql.Node, flags *sql.QueryFlags) (sql.Node, er
 // finish puts hsql's scans and MySQL's rules into an analysed plan.
 func (s *statement) finish(analysed sql.Node) (sql.Node, error) {
 	s.source.Reader, s.source.Admin, s.source.Plain = s.Reader, s.Store(), !s.Pushdown()
+	s.source.Cache = s.cache
+	if !s.server.config.ReadOnly {
+		s.source.Fold = s.server.writer.FoldSoon
+	}
 	root, err := s.source.Rewrite(s.ctx, analysed)
 	if err != nil {
 		return nil, err
 	}
 	return dialect.Rewrite(s.ctx, root)
+}
+
+// cache returns nil if the session has turned the cache off, or sees its own writes in the table.
+func (s *statement) cache(table store.TableName) *cache.Cache {
+	if !s.session.Cache || s.session.InTransaction() && s.Tx().Touches(table) {
+		return nil
+	}
+	return s.server.cache
 }
 
 // drain runs an iterator for its effects, and returns the counts if it gives any.

@@ -20,6 +20,7 @@ import (
 	"hsql/sqlengine/session"
 	"hsql/sqlengine/wire"
 	"hsql/store"
+	"hsql/table/cache"
 	"hsql/table/write"
 )
 
@@ -34,7 +35,9 @@ type Config struct {
 	RootPassword string
 	// ReadOnly refuses every statement that would write to Store.
 	ReadOnly bool
-	Log      *slog.Logger
+	// Cache sizes the column cache.
+	Cache cache.Config
+	Log   *slog.Logger
 }
 
 // Server is one gateway.
@@ -48,6 +51,7 @@ type Server struct {
 	engine   *gms.Engine
 	accounts *account.Accounts
 	writer   *write.Writer
+	cache    *cache.Cache // nil if there is none
 
 	connections sync.Map // id to *connection
 }
@@ -61,6 +65,7 @@ func NewServer(ctx context.Context, config Config) (*Server, error) {
 		config.Store = store.ReadOnly(config.Store)
 	}
 	s := &Server{config: config, parser: dialect.NewParser(), writer: write.New(config.Store, write.Limits{})}
+	s.cache = cache.New(config.Store, config.Cache)
 	s.provider = schema.NewProvider(config.Catalog)
 	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: s.provider.ViewParser(s.parser)}}
 	a := dialect.Install(analyzer.NewBuilder(guardedProvider{s.provider})).AddOverrides(overrides).Build()

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"math"
+	"time"
 )
 
 // CellKind tells a value from a delete marker, with HBase's numbers.
@@ -27,7 +29,7 @@ type Cell struct {
 	Kind                          CellKind
 }
 
-// Block is cells end to end, in the form that HBase's KeyValueCodec puts on the wire. The cells of
+// Block is cells end to end, in the form that HBase's KeyValueCodecWithTags puts on the wire. The cells of
 // a row are adjacent. A store hands out only well-formed blocks. One cell, big-endian:
 //
 //	length of the rest (4), key length (4), value length (4),
@@ -77,6 +79,22 @@ func (b Block) skipCell() Block { return b[4+int(binary.BigEndian.Uint32(b)):] }
 // FirstKey returns the row key of the first cell of a block that is not empty.
 func (b Block) FirstKey() []byte {
 	return b[cellHeader+2:][:binary.BigEndian.Uint16(b[cellHeader:])]
+}
+
+// FirstTTL returns the TTL that the first cell of a block that is not empty was written with, or zero
+// for none. Tags are their length (2) and then, for each, its length (2), its type (1) and its value.
+func (b Block) FirstTTL() time.Duration {
+	const ttlTag, forever = 8, math.MaxInt64 / int64(time.Millisecond)
+	valueEnd := cellHeader + int(binary.BigEndian.Uint32(b[4:])) + int(binary.BigEndian.Uint32(b[8:]))
+	tags := b[valueEnd : len(b)-len(b.skipCell())]
+	for tags = tags[min(2, len(tags)):]; len(tags) > 2; {
+		tag := tags[2:min(len(tags), 2+int(binary.BigEndian.Uint16(tags)))]
+		if len(tag) == 1+8 && tag[0] == ttlTag {
+			return time.Duration(min(max(1, int64(binary.BigEndian.Uint64(tag[1:]))), forever)) * time.Millisecond
+		}
+		tags = tags[2+len(tag):]
+	}
+	return 0
 }
 
 // CutRow splits a block that is not empty after its first row.

@@ -24,6 +24,11 @@ func (s Span) Contains(key []byte) bool {
 	return bytes.Compare(s.Start, key) <= 0 && (len(s.Stop) == 0 || bytes.Compare(key, s.Stop) < 0)
 }
 
+// Covers reports whether s holds all keys of o, which is not empty.
+func (s Span) Covers(o Span) bool {
+	return bytes.Compare(s.Start, o.Start) <= 0 && (len(s.Stop) == 0 || len(o.Stop) > 0 && bytes.Compare(o.Stop, s.Stop) <= 0)
+}
+
 // Intersect returns the keys that lie in both spans, which may be none.
 func (s Span) Intersect(o Span) Span {
 	if bytes.Compare(o.Start, s.Start) > 0 {

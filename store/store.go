@@ -59,9 +59,9 @@ type Admin interface {
 	// TruncateTable removes all cells and delete markers, and keeps the regions' bounds.
 	TruncateTable(ctx context.Context, table TableName) error
 
-	// Stamps returns the table's regions, looked up afresh, each with a token that differs from
-	// an earlier one whenever the region's cells may have changed other than by expiry.
-	Stamps(ctx context.Context, table TableName) ([]Stamp, error)
+	// Stamps returns the regions that hold a span, looked up afresh, each with a token that differs
+	// from an earlier one whenever the region's cells may have changed other than by expiry.
+	Stamps(ctx context.Context, table TableName, span Span) ([]Stamp, error)
 }
 
 // Region is a range of a table's rows that one server holds.
@@ -74,4 +74,6 @@ type Region struct {
 type Stamp struct {
 	Region Region
 	Token  string
+	// Doubt, unless empty, is why a read of the region may change while its token does not.
+	Doubt string
 }

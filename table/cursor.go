@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"time"
 
 	"hsql/mapping/layout"
 	"hsql/pushdown"
 	"hsql/store"
+	"hsql/table/cache"
 	"hsql/value"
 )
 
@@ -26,6 +29,8 @@ const (
 type task struct {
 	keys [][]byte
 	run  pushdown.Run
+	// cacheable means that the run has yet to be offered to the cache.
+	cacheable bool
 }
 
 // cursor reads tasks one after another.
@@ -48,14 +53,17 @@ type cursor struct {
 	asked, seen int64
 	lastKey     []byte
 
+	stream *cache.Stream
+	gauge  cache.Gauge
+
 	own, filling *chunk
-	spare        *value.Batch
 	wanted       []int
 	past         store.Block
 }
 
 func (j *job) newCursor(ctx context.Context, tasks []task) *cursor {
 	c := &cursor{job: j, ctx: ctx, tasks: tasks, decoder: j.plan.Layout.NewDecoder(j.plan.Columns)}
+	c.decoder.Crowded = j.crowded
 	if j.warns && j.plan.Layout.Mapping.Options.NullOnError {
 		c.decoder.Warn = func(err error) { c.filling.warnings = append(c.filling.warnings, err) }
 	}
@@ -69,10 +77,43 @@ func (c *cursor) next() (*chunk, error) {
 	return c.own, c.fill(c.own)
 }
 
-// fill replaces a chunk with the wanted rows of the next reply, which may be none.
+// fill replaces a chunk with the wanted rows of the next reply or cached batch, which may be none. It
+// returns io.EOF once the tasks are done or the limit is met.
 func (c *cursor) fill(into *chunk) error {
 	into.reset()
-	block, err := c.fetch()
+	for len(c.tasks) > 0 && (c.plan.Limit == 0 || c.found < c.plan.Limit) {
+		if err := c.ctx.Err(); err != nil {
+			return err
+		}
+		t, read := &c.tasks[0], c.readStore
+		if t.cacheable {
+			c.stream, t.cacheable = c.view.Open(c.ctx, t.run), false
+		}
+		if c.stream != nil {
+			read = c.readCache
+		}
+		if err := read(t, into); !errors.Is(err, io.EOF) {
+			c.found += int64(into.Len)
+			return err
+		}
+	}
+	return io.EOF
+}
+
+// readStore reads the next reply of a task, or returns io.EOF when a scanner has ended.
+func (c *cursor) readStore(t *task, into *chunk) (err error) {
+	var block store.Block
+	run, start := t.run, time.Now()
+	if t.keys != nil {
+		block, err = c.get(t)
+	} else {
+		block, err = c.scan(t)
+	}
+	gauged, waited := c.cache != nil && c.view == nil && c.plan.Limit == 0 && !run.Reverse, time.Since(start)
+	if gauged && errors.Is(err, io.EOF) {
+		c.gauge.Count(c.cache, nil, 0, waited)
+		c.gauge.Report(c.cache, c.plan, run)
+	}
 	if err != nil {
 		return err
 	}
@@ -86,39 +127,39 @@ func (c *cursor) fill(into *chunk) error {
 	if err := c.decoder.Decode(block, into.Batch); err != nil {
 		return err
 	}
-	if c.matches != nil {
-		c.keepWanted(into)
+	if gauged {
+		c.gauge.Count(c.cache, block, into.Len, waited)
 	}
-	c.found += int64(into.Len)
+	c.keepWanted(into, 0, into.Len, false)
 	return nil
 }
 
-func (c *cursor) keepWanted(rows *chunk) {
-	if c.wanted = c.matches.Select(c.wanted[:0], rows.Batch); len(c.wanted) == rows.Len {
+// keepWanted narrows a chunk to the wanted ones of rows [from, to). It copies nothing if that is all.
+func (c *cursor) keepWanted(rows *chunk, from, to int, reverse bool) {
+	if c.matches == nil && to-from == rows.Len && !reverse {
 		return
 	}
-	if c.spare == nil {
-		c.spare = c.newChunk().Batch
+	wanted := slices.Grow(c.wanted[:0], to-from)[:to-from]
+	for i := range wanted {
+		wanted[i] = from + i
 	}
-	c.spare.Truncate(0)
-	c.spare.AppendRows(rows.Batch, c.wanted)
-	rows.Batch, c.spare = c.spare, rows.Batch
-}
-
-// fetch returns the next reply, or io.EOF once the tasks are done or the limit is met.
-func (c *cursor) fetch() (store.Block, error) {
-	for len(c.tasks) > 0 && (c.plan.Limit == 0 || c.found < c.plan.Limit) {
-		if err := c.ctx.Err(); err != nil {
-			return nil, err
-		}
-		if c.tasks[0].keys != nil {
-			return c.get(&c.tasks[0])
-		}
-		if block, err := c.scan(&c.tasks[0]); !errors.Is(err, io.EOF) {
-			return block, err
-		}
+	if c.wanted = wanted; c.matches != nil {
+		wanted = c.matches(rows.Batch, wanted)
 	}
-	return nil, io.EOF
+	if reverse {
+		slices.Reverse(wanted)
+	} else if len(wanted) == rows.Len {
+		return
+	}
+	if rows.picked == nil {
+		columns := c.plan.Query.Columns
+		if len(c.plan.Lanes) > 1 {
+			columns = c.plan.Columns
+		}
+		rows.picked = &value.Batch{Columns: make([]value.Vector, len(columns))}
+	}
+	rows.picked.Gather(rows.Batch, wanted)
+	rows.Batch = rows.picked
 }
 
 // request returns how many rows to ask for, or zero for all.
@@ -182,5 +223,9 @@ func (c *cursor) close() {
 	if c.scanner != nil {
 		c.scanner.Close()
 		c.scanner = nil
+	}
+	if c.stream != nil {
+		c.stream.Close()
+		c.stream = nil
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"hsql/internal/mappingtest"
 	"hsql/pushdown"
 	"hsql/store"
+	"hsql/table"
 )
 
 func TestAsOf(t *testing.T) {
@@ -59,7 +60,7 @@ func TestAsOf(t *testing.T) {
 			}
 			q := mappingtest.Query(t, through, c.query)
 			q.AsOf, q.Descriptor = &at, &descriptor
-			lines, err := readAll(t.Context(), s, mustPlan(t, through, q))
+			lines, err := readAll(t.Context(), s, mustPlan(t, through, q), table.Options{})
 			got := strings.NewReplacer("'", "", ",", "").Replace(strings.Join(lines, "; "))
 			if errors.Is(err, pushdown.ErrNoHistory) && strings.Contains(err.Error(), cutShort) {
 				got, err = cutShort, nil

@@ -8,6 +8,8 @@ import (
 	"sort"
 
 	"golang.org/x/sync/errgroup"
+
+	"hsql/store"
 )
 
 const (
@@ -35,10 +37,10 @@ type lane struct {
 	row int
 }
 
-func newMerger(ctx context.Context, j *job) *merger {
+func newMerger(ctx context.Context, j *job, regions []store.Region) *merger {
 	m := &merger{job: j, out: j.newChunk()}
 	for _, planned := range j.plan.Lanes {
-		c := j.newCursor(ctx, j.scanTasks(planned, nil))
+		c := j.newCursor(ctx, j.scanTasks(planned, regions))
 		c.batchRows, c.own = mergeRows/len(j.plan.Lanes), j.newChunk()
 		m.all = append(m.all, &lane{cursor: c})
 	}

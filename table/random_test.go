@@ -10,6 +10,7 @@ import (
 
 	"hsql/pushdown"
 	"hsql/store"
+	"hsql/table"
 	"hsql/value"
 )
 
@@ -35,7 +36,7 @@ func tryWorlds(t *testing.T, s store.Store, count uint64, queries int) {
 				for _, q.Plain = range []bool{false, true} {
 					plan := mustPlan(t, w.layout, q)
 					explained := strings.Join(plan.Explain(), "\n")
-					got, err := readAll(t.Context(), s, plan)
+					got, err := readAll(t.Context(), s, plan, table.Options{})
 					if err == nil {
 						err = w.check(plan, got)
 					}

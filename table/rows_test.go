@@ -64,7 +64,7 @@ func TestRowsFetched(t *testing.T) {
 			{salted, "id ORDER BY id DESC LIMIT 3", "999 998 997", 12},
 		} {
 			var meter store.Meter
-			got, err := readAll(store.WithMeter(t.Context(), &meter), s, mustPlan(t, c.layout, mappingtest.Query(t, c.layout, c.query)))
+			got, err := readAll(store.WithMeter(t.Context(), &meter), s, mustPlan(t, c.layout, mappingtest.Query(t, c.layout, c.query)), table.Options{})
 			if strings.Join(got, " ") != c.want || meter.Rows.Load() != c.fetched || err != nil {
 				t.Errorf("%s: got %v, %v from %d rows; want %s from %d", c.query, got, err, meter.Rows.Load(), c.want, c.fetched)
 			}
@@ -79,7 +79,7 @@ func TestLongKeyListKeepsItsOrder(t *testing.T) {
 	for id := 10_000; id >= -10_000; id-- {
 		ids = append(ids, fmt.Sprint(id))
 	}
-	got, err := readAll(t.Context(), s, mustPlan(t, l, mappingtest.Query(t, l, "id WHERE id IN ("+strings.Join(ids, ",")+") ORDER BY id DESC")))
+	got, err := readAll(t.Context(), s, mustPlan(t, l, mappingtest.Query(t, l, "id WHERE id IN ("+strings.Join(ids, ",")+") ORDER BY id DESC")), table.Options{})
 	if must(t, err); !slices.Equal(got, ids[9001:11001]) {
 		t.Errorf("got %d rows, not 999 down to -1000", len(got))
 	}
@@ -167,7 +167,7 @@ func TestBadCellsFailOrWarn(t *testing.T) {
 		edit := put("d", "v", "many")
 		write(t, s, l, store.Mutation{Key: long(5000), Edits: []store.Edit{edit}}, store.Mutation{Key: long(-5000), Edits: []store.Edit{edit}})
 	}
-	if _, err := readAll(t.Context(), s, mustPlan(t, strict, mappingtest.Query(t, strict, "v"))); !errors.As(err, new(*layout.DecodeError)) {
+	if _, err := readAll(t.Context(), s, mustPlan(t, strict, mappingtest.Query(t, strict, "v")), table.Options{}); !errors.As(err, new(*layout.DecodeError)) {
 		t.Errorf("got %v, want a DecodeError", err)
 	}
 	warnings, count := 0, 0
@@ -225,7 +225,7 @@ func TestBoundsLongerThanAnyKey(t *testing.T) {
 			"k WHERE k = 'a' OR k >= ? ORDER BY k DESC": "'c' 'a'",
 		} {
 			q := mappingtest.Query(t, l, strings.ReplaceAll(query, "?", "'"+strings.Repeat("b", 40_000)+"'"))
-			if got, err := readAll(t.Context(), s, mustPlan(t, l, q)); strings.Join(got, " ") != want || err != nil {
+			if got, err := readAll(t.Context(), s, mustPlan(t, l, q), table.Options{}); strings.Join(got, " ") != want || err != nil {
 				t.Errorf("%s: got %v, %.300v; want %s", query, got, err, want)
 			}
 		}

@@ -73,8 +73,8 @@ func mustPlan(t testing.TB, l *layout.Layout, q pushdown.Query) *pushdown.Read {
 	return plan
 }
 
-func readAll(ctx context.Context, s store.Reader, plan *pushdown.Read) (lines []string, err error) {
-	rows := table.Read(ctx, s, plan, table.Options{})
+func readAll(ctx context.Context, s store.Reader, plan *pushdown.Read, options table.Options) (lines []string, err error) {
+	rows := table.Read(ctx, s, plan, options)
 	defer rows.Close()
 	for {
 		batch, err := rows.Next()

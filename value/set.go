@@ -142,6 +142,17 @@ func (s Set) Contains(v Value) bool {
 	return i < len(s.intervals) && s.class.compareBounds(s.intervals[i].Low, lowSide, at, lowSide) <= 0
 }
 
+// Meets reports whether s holds some of the values in iv, and whether it holds all.
+func (s Set) Meets(iv Interval) (some, all bool) {
+	c := s.class
+	i := sort.Search(len(s.intervals), func(i int) bool { return c.compareBounds(s.intervals[i].High, highSide, iv.Low, lowSide) > 0 })
+	if i == len(s.intervals) || c.compareBounds(s.intervals[i].Low, lowSide, iv.High, highSide) >= 0 {
+		return false, false
+	}
+	first := s.intervals[i]
+	return true, c.compareBounds(first.Low, lowSide, iv.Low, lowSide) <= 0 && c.compareBounds(first.High, highSide, iv.High, highSide) >= 0
+}
+
 // Union returns the values that are in any of the sets, all of the given class.
 func Union(class Class, sets ...Set) Set {
 	var intervals []Interval

@@ -17,6 +17,7 @@ import (
 	"hsql/sqlengine"
 	"hsql/sqlengine/account"
 	"hsql/store/embedded"
+	"hsql/table/cache"
 )
 
 //go:embed demo.sql
@@ -62,7 +63,7 @@ func demo(ctx context.Context, address string) (err error) {
 		return err
 	}
 	password := rand.Text()
-	g, err := openGateway(ctx, data, gatewayOptions{}, password, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	g, err := openGateway(ctx, data, gatewayOptions{cacheSize: cache.DefaultSize}, password, slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	if err != nil {
 		return err
 	}

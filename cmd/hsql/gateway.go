@@ -25,6 +25,7 @@ type gatewayOptions struct {
 	quorum            []string
 	catalog, mappings string
 	readOnly          bool
+	cacheSize         byteSize
 }
 
 func (o gatewayOptions) openStore() (store.Store, error) {
@@ -56,6 +57,7 @@ func openGateway(ctx context.Context, data store.Store, o gatewayOptions, rootPa
 	err := g.openCatalog(ctx, o, log)
 	if err == nil {
 		config := sqlengine.Config{Store: data, Catalog: g.catalog, RootPassword: rootPassword, ReadOnly: o.readOnly, Log: log}
+		config.Cache.Size = int64(o.cacheSize)
 		g.Server, err = sqlengine.NewServer(ctx, config)
 	}
 	if err != nil {

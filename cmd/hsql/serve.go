@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hsql/sqlengine/account"
+	"hsql/table/cache"
 )
 
 const rootPasswordVariable = "HSQL_ROOT_PASSWORD"
@@ -54,6 +55,8 @@ or else a random one that is shown once.`,
 	flags.StringVar(&options.mappings, "mappings", "", "`file` of mappings that this gateway serves and never stores")
 	flags.StringVar(&options.catalog, "catalog", "hsql:catalog", "`namespace:table` or local folder for mappings and accounts")
 	flags.BoolVar(&options.readOnly, "read-only", false, "write nothing to HBase")
+	options.cacheSize = cache.DefaultSize
+	flags.Var(&options.cacheSize, "cache-size", "memory for the columns of repeated queries, such as 512MiB; 0 turns the cache off")
 	return command
 }
 

@@ -13,6 +13,7 @@ import (
 	"hsql/internal/mysqltest"
 	"hsql/sqlengine"
 	"hsql/store"
+	"hsql/table/cache"
 )
 
 // RootPassword is root's password on every gateway.
@@ -28,6 +29,7 @@ func Start(t testing.TB, s store.Store, namespace string, adjust ...func(*sqleng
 	}
 	t.Cleanup(c.Close)
 	config := sqlengine.Config{Store: s, Catalog: c, RootPassword: RootPassword, Log: log}
+	config.Cache.Size = cache.DefaultSize
 	for _, change := range adjust {
 		change(&config)
 	}

@@ -17,7 +17,7 @@ import (
 type batches struct {
 	scan *Scan
 	rows *table.Rows
-	zone *time.Location
+	zone localizer
 }
 
 func (s *Scan) open(ctx *sql.Context, outerRow sql.Row) (*batches, error) {
@@ -34,10 +34,20 @@ func (s *Scan) open(ctx *sql.Context, outerRow sql.Row) (*batches, error) {
 		s.work.runs++
 		readCtx = store.WithMeter(ctx, &s.work.Meter)
 	}
-	warn := func(err error) { sqlerr.WrongValue.Warn(ctx, "%v", err) }
-	rows := table.Read(readCtx, s.source.Reader(), read, table.Options{Warn: warn})
+	rows := table.Read(readCtx, s.source.Reader(), read, s.options(ctx))
 	s.source.track(rows)
-	return &batches{scan: s, rows: rows, zone: convert.Zone(ctx)}, nil
+	return &batches{scan: s, rows: rows, zone: localizer{zone: convert.Zone(ctx)}}, nil
+}
+
+func (s *Scan) options(ctx *sql.Context) table.Options {
+	options := table.Options{Warn: func(err error) { sqlerr.WrongValue.Warn(ctx, "%v", err) }, Cache: s.cache()}
+	if l, fold := s.layout(), s.source.Fold; fold != nil && len(l.Readless) > 0 && !l.Mapping.Options.ReadOnly && s.Entry.ReadOnlyReason == "" {
+		options.Crowded = func(key []byte) { fold(l, key) }
+	}
+	if s.work != nil {
+		options.Usage = &s.work.cached
+	}
+	return options
 }
 
 func (b *batches) next() (*value.Batch, error) {
@@ -52,23 +62,35 @@ func (b *batches) next() (*value.Batch, error) {
 	if work != nil {
 		work.rows += batch.Len
 	}
-	if b.zone != time.UTC {
-		localize(batch, b.zone)
-	}
+	batch = b.zone.apply(batch)
 	if watch := b.scan.source.Watch; watch != nil {
 		return batch, watch(b.scan.layout(), &batch.Columns[len(b.scan.query.Columns)-1])
 	}
 	return batch, nil
 }
 
-func localize(batch *value.Batch, zone *time.Location) {
-	for _, column := range batch.Columns {
-		if column.Type.Kind == value.Timestamp {
-			for i, micros := range column.Words {
-				column.Words[i] = convert.Local(time.UnixMicro(micros), zone).UnixMicro()
+// localizer moves TIMESTAMP columns into a time zone. It copies them, as the cache may own them.
+type localizer struct {
+	zone  *time.Location
+	out   value.Batch
+	words []int64
+}
+
+// apply returns a batch that is valid until the next call.
+func (l *localizer) apply(batch *value.Batch) *value.Batch {
+	if l.zone == time.UTC {
+		return batch
+	}
+	l.out.Len, l.out.Columns, l.words = batch.Len, append(l.out.Columns[:0], batch.Columns...), l.words[:0]
+	for i := range l.out.Columns {
+		if column := &l.out.Columns[i]; column.Type.Kind == value.Timestamp {
+			for _, micros := range column.Words {
+				l.words = append(l.words, convert.Local(time.UnixMicro(micros), l.zone).UnixMicro())
 			}
+			column.Words, column.Summary = l.words[len(l.words)-batch.Len:], nil
 		}
 	}
+	return &l.out
 }
 
 func (b *batches) close() { b.scan.source.close(b.rows) }

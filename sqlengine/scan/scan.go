@@ -13,6 +13,7 @@ import (
 	"hsql/pushdown"
 	"hsql/sqlengine/schema"
 	"hsql/store"
+	"hsql/table/cache"
 )
 
 // Scan reads a mapped table. It is a sql.Table too, which makes the engine put a subquery's outer
@@ -42,6 +43,7 @@ type work struct {
 	last       *pushdown.Read
 	runs, rows int
 	waited     time.Duration
+	cached     cache.Usage
 }
 
 var _ sql.ExecSourceRel = (*Scan)(nil)
@@ -128,14 +130,14 @@ func (s *Scan) String() string {
 
 func (s *Scan) explain() []string {
 	if w := s.work; w != nil && w.last != nil {
-		return append(w.last.Explain(), fmt.Sprintf("actual: rows=%d fetched=%d bytes=%d rpcs=%d time=%s loops=%d",
+		return append(s.explainCache(w.last.Explain(), w.last), fmt.Sprintf("actual: rows=%d fetched=%d bytes=%d rpcs=%d time=%s loops=%d",
 			w.rows, w.Rows.Load(), w.Bytes.Load(), w.RPCs.Load(), w.waited.Round(time.Microsecond), w.runs))
 	}
 	read, err := s.plan()
 	if err != nil {
 		return []string{err.Error()}
 	}
-	lines := read.Explain()
+	lines := s.explainCache(read.Explain(), read)
 	for _, l := range s.outer {
 		lines = append(lines, fmt.Sprintf("narrowed for each outer row by %s %s %s", l.column, l.op, l.other))
 	}

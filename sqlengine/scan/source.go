@@ -4,6 +4,7 @@ import (
 	"hsql/mapping/layout"
 	"hsql/store"
 	"hsql/table"
+	"hsql/table/cache"
 	"hsql/value"
 )
 
@@ -14,8 +15,12 @@ type Source struct {
 	Admin  store.Admin
 	// Plain turns pushdown off.
 	Plain bool
+	// Cache, if set, returns the cache that may serve a table, or nil.
+	Cache func(store.TableName) *cache.Cache
 	// Watch, if set, is given the raw cells of the rows that are read, for SELECT ... FOR UPDATE.
 	Watch func(*layout.Layout, *value.Vector) error
+	// Fold, if set, is asked on any goroutine to fold the counters of a row.
+	Fold func(l *layout.Layout, key []byte)
 	// Measure makes scans count their work, for EXPLAIN ANALYZE.
 	Measure bool
 

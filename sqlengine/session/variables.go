@@ -49,8 +49,8 @@ func init() {
 
 // settings are the variables that every statement reads, kept where that is cheap.
 type settings struct {
-	Autocommit, Pushdown bool
-	Mode                 *sql.SqlMode
+	Autocommit, Pushdown, Cache bool
+	Mode                        *sql.SqlMode
 	// SelectLimit is sql_select_limit, or nil at its default.
 	SelectLimit *int64
 
@@ -65,6 +65,7 @@ func (s *Session) readSettings() {
 	}
 	mode, _ := s.BaseSession.GetSessionVariable(nil, sql.SqlModeSessionVar)
 	s.settings = settings{Autocommit: isOn(sql.AutoCommitSessionVar), Pushdown: isOn(pushdownVariable), readOnly: isOn("transaction_read_only")}
+	s.Cache = isOn(cacheVariable)
 	limit, _ := s.BaseSession.GetSessionVariable(nil, "sql_select_limit")
 	if rows, huge, _ := convert.Integer(limit); !huge && rows != math.MaxInt32 {
 		s.SelectLimit = &rows

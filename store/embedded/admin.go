@@ -53,7 +53,7 @@ func (s *Store) Regions(ctx context.Context, name store.TableName) ([]store.Regi
 }
 
 // Stamps implements store.Admin.
-func (s *Store) Stamps(ctx context.Context, name store.TableName) ([]store.Stamp, error) {
+func (s *Store) Stamps(ctx context.Context, name store.TableName, span store.Span) ([]store.Stamp, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	t, err := s.table(ctx, name)
@@ -62,9 +62,11 @@ func (s *Store) Stamps(ctx context.Context, name store.TableName) ([]store.Stamp
 	}
 	t.writing.Lock()
 	defer t.writing.Unlock()
-	stamps := make([]store.Stamp, len(t.regions))
+	var stamps []store.Stamp
 	for i, region := range t.regions {
-		stamps[i] = store.Stamp{Region: region, Token: fmt.Sprintf("%s/%d", t.epoch, t.changes[i])}
+		if !region.Span.Intersect(span).IsEmpty() {
+			stamps = append(stamps, store.Stamp{Region: region, Token: fmt.Sprintf("%s/%d", t.epoch, t.changes[i])})
+		}
 	}
 	return stamps, nil
 }

@@ -40,7 +40,7 @@ func TestFormat(t *testing.T) {
 
 	described, err := s.Describe(t.Context(), testTable)
 	must(t, err)
-	stamps, err := s.Stamps(t.Context(), testTable)
+	stamps, err := s.Stamps(t.Context(), testTable, store.Span{})
 	must(t, err)
 	must(t, s.Close())
 
@@ -52,7 +52,7 @@ func TestFormat(t *testing.T) {
 
 	// The same number of writes as before the restart must not bring back an old stamp.
 	write(t, s, "z", edit(store.Put, "d", "q", 1, "x"))
-	stampsAgain, err := s.Stamps(t.Context(), testTable)
+	stampsAgain, err := s.Stamps(t.Context(), testTable, store.Span{})
 	must(t, err)
 	equal(t, "region", stampsAgain[1].Region, stamps[1].Region)
 	equal(t, "same stamp", stampsAgain[1].Token == stamps[1].Token, false)

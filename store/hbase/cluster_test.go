@@ -33,7 +33,7 @@ func (f fixture) everyUse(t *testing.T) []error {
 		_, errs[1] = scanner.Next()
 	})
 	uses.Go(func() { errs[2] = f.try(ctx, put("0000", "v")).Err })
-	uses.Go(func() { _, errs[3] = f.Stamps(ctx, f.table) })
+	uses.Go(func() { _, errs[3] = f.Stamps(ctx, f.table, store.Span{}) })
 	uses.Wait()
 	return errs
 }
@@ -91,7 +91,7 @@ func TestStampsFollowRegions(t *testing.T) {
 	var seen []string // the first region's tokens
 	step := func(what string, changes bool) {
 		t.Helper()
-		stamps, err := f.Stamps(t.Context(), f.table)
+		stamps, err := f.Stamps(t.Context(), f.table, store.Span{})
 		must(t, err)
 		if slices.Contains(seen, stamps[0].Token) == changes {
 			t.Errorf("after %s the token is %q; before, %q", what, stamps[0].Token, seen)
@@ -231,7 +231,7 @@ func TestOwnCluster(t *testing.T) {
 		"hbase.coprocessor.master.classes="+controller, "hbase.coprocessor.region.classes="+controller)
 	s := open(t, Config{Quorum: cluster.Quorum, User: "operator"})
 	for acl := (store.TableName{Namespace: store.SystemNamespace, Name: "acl"}); ; time.Sleep(100 * time.Millisecond) {
-		if _, err := s.Stamps(t.Context(), acl); !errors.Is(err, store.ErrNoTable) {
+		if _, err := s.Stamps(t.Context(), acl, store.Span{}); !errors.Is(err, store.ErrNoTable) {
 			break // the master makes that table after it has started, and no other before it
 		}
 	}

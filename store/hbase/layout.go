@@ -18,7 +18,8 @@ type region struct {
 	store.Region // Server is empty until the region is first assigned
 	name         *pb.RegionSpecifier
 	// opening differs each time a region is opened.
-	opening string
+	opening   string
+	startCode uint64
 }
 
 // layout is a table's regions, by start key. It may have holes while the table is being created

@@ -3,6 +3,7 @@ package hbase
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"fmt"
 
 	"github.com/tsuna/gohbase/pb"
@@ -86,7 +87,10 @@ func parseMeta(table store.TableName, rows store.Block) (*layout, error) {
 				split = string(cell.Value) == "SPLIT"
 			case "info:server":
 				r.Server = string(cell.Value)
-			case "info:serverstartcode", "info:seqnumDuringOpen":
+			case "info:serverstartcode":
+				_, err = binary.Decode(cell.Value, binary.BigEndian, &r.startCode)
+				fallthrough
+			case "info:seqnumDuringOpen":
 				r.opening += fmt.Sprintf(" %x@%d", cell.Value, cell.Timestamp)
 			}
 			if err != nil {

@@ -205,7 +205,7 @@ func TestKeysAtTheEdges(t *testing.T) {
 	want := f.fill(t, rows...)
 
 	wantCells(t, f.get(t, append(rows, ff(40_000))...), want)
-	_, err := f.Stamps(t.Context(), f.table)
+	_, err := f.Stamps(t.Context(), f.table, store.Span{})
 	must(t, err)
 	for _, reverse := range []bool{false, true} {
 		scan := func(span store.Span, filter store.Filter) []string {

@@ -3,6 +3,7 @@ package hbase
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tsuna/gohbase/pb"
 	"golang.org/x/sync/errgroup"
@@ -16,7 +17,7 @@ const stampsInFlight = 32
 
 // Stamps implements store.Admin. A region's read point moves with each change and never with a
 // read, but may repeat once the region has been reopened. So a token also says which opening it is.
-func (s *Store) Stamps(ctx context.Context, table store.TableName) ([]store.Stamp, error) {
+func (s *Store) Stamps(ctx context.Context, table store.TableName, span store.Span) ([]store.Stamp, error) {
 	var stamps []store.Stamp
 	err := s.retry(ctx, func() error {
 		l, err := s.readLayout(ctx, table)
@@ -26,18 +27,26 @@ func (s *Store) Stamps(ctx context.Context, table store.TableName) ([]store.Stam
 		if l.listed == nil {
 			return errInTransition
 		}
-		stamps = make([]store.Stamp, len(l.regions))
+		regions := slices.DeleteFunc(l.regions, func(r region) bool { return r.Span.Intersect(span).IsEmpty() })
+		stamps = make([]store.Stamp, len(regions))
 		var calls errgroup.Group
 		calls.SetLimit(stampsInFlight)
-		for i := range l.regions {
+		for i := range regions {
 			calls.Go(func() error {
 				return guarded(func() (err error) {
-					stamps[i], err = s.stamp(ctx, &l.regions[i])
+					stamps[i], err = s.stamp(ctx, &regions[i])
 					return err
 				})
 			})
 		}
-		return calls.Wait()
+		if err := calls.Wait(); err != nil {
+			return err
+		}
+		doubt, err := s.doubt(ctx, table, regions)
+		for i := range stamps {
+			stamps[i].Doubt = doubt
+		}
+		return err
 	})
 	if err != nil {
 		return nil, inTable(table, err)

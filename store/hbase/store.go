@@ -33,6 +33,7 @@ type Store struct {
 	metaServer, master *cached[string]
 	mu                 sync.RWMutex
 	layouts            map[store.TableName]*cached[layout]
+	hosts              hosts
 }
 
 var _ store.Store = (*Store)(nil)

@@ -79,7 +79,7 @@ func wantNoTable(f fixture) {
 	}
 	_, errs["Describe"] = s.Describe(ctx, f.table)
 	_, errs["Regions"] = s.Regions(ctx, f.table)
-	_, errs["Stamps"] = s.Stamps(ctx, f.table)
+	_, errs["Stamps"] = s.Stamps(ctx, f.table, store.Span{})
 	_, errs["Get"] = s.Get(ctx, store.Get{Table: f.table, Keys: keys("a")})
 	_, errs["Scan"] = readAll(ctx, s, store.Scan{Table: f.table})
 	for call, err := range errs {
@@ -97,7 +97,7 @@ func wantRegions(f fixture, want []string) {
 	f.Helper()
 	regions, err := f.store.Regions(f.Context(), f.table)
 	must(f.T, err)
-	stamps, err := f.store.Stamps(f.Context(), f.table)
+	stamps, err := f.store.Stamps(f.Context(), f.table, store.Span{})
 	must(f.T, err)
 	var listed, stamped []string
 	for _, region := range regions {
@@ -132,7 +132,7 @@ func testStamps(f fixture) {
 
 func tokens(f fixture) []string {
 	f.Helper()
-	stamps, err := f.store.Stamps(f.Context(), f.table)
+	stamps, err := f.store.Stamps(f.Context(), f.table, store.Span{})
 	must(f.T, err)
 	var all []string
 	for _, stamp := range stamps {

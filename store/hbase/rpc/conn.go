@@ -53,7 +53,7 @@ func newConn(socket net.Conn, service Service, user string) *conn {
 	return &conn{socket: socket, reader: bufio.NewReaderSize(socket, readBuffer), hello: &pb.ConnectionHeader{
 		UserInfo:            &pb.UserInformation{EffectiveUser: &user},
 		ServiceName:         new(string(service)),
-		CellBlockCodecClass: new("org.apache.hadoop.hbase.codec.KeyValueCodec"),
+		CellBlockCodecClass: new("org.apache.hadoop.hbase.codec.KeyValueCodecWithTags"),
 		// Servers cap replies, and send a get's cells in a block, only for clients known to cope.
 		VersionInfo: &pb.VersionInfo{
 			Version: new("2.6.0"), VersionMajor: new(uint32(2)), VersionMinor: new(uint32(6)),

@@ -35,9 +35,13 @@ func (f laterFields) flag(field protowire.Number, on bool) laterFields {
 	return f.number(field, protowire.EncodeBool(on))
 }
 
+func (f laterFields) bytes(field protowire.Number, b []byte) laterFields {
+	return protowire.AppendBytes(protowire.AppendTag(f, field, protowire.BytesType), b)
+}
+
 func (f laterFields) message(field protowire.Number, m proto.Message) (laterFields, error) {
 	encoded, err := proto.MarshalOptions{AllowPartial: true}.Marshal(m)
-	return protowire.AppendBytes(protowire.AppendTag(f, field, protowire.BytesType), encoded), err
+	return f.bytes(field, encoded), err
 }
 
 func (f laterFields) setIn(m proto.Message) { m.ProtoReflect().SetUnknown([]byte(f)) }

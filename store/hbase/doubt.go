@@ -1,0 +1,116 @@
+package hbase
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tsuna/gohbase/pb"
+
+	"hsql/store"
+	"hsql/store/hbase/rpc"
+	"hsql/store/hbase/wire"
+)
+
+// hosts remembers the runs of servers whose coprocessors have been found harmless. Those that a
+// server loads for all tables are set when it starts.
+type hosts struct {
+	mu sync.Mutex
+	// guarded has those runs, and says whether they check grants.
+	guarded map[run]bool
+}
+
+// run is a server from one start to the next.
+type run struct {
+	server    string
+	startCode uint64
+}
+
+// doubt says why reads of the regions may change while their tokens do not, or returns "".
+func (s *Store) doubt(ctx context.Context, table store.TableName, regions []region) (string, error) {
+	s.hosts.mu.Lock()
+	known := s.hosts.guarded
+	s.hosts.mu.Unlock()
+	everywhere := false
+	if slices.ContainsFunc(regions, func(r region) bool { _, ok := known[r.run()]; return !ok }) {
+		var unknown string
+		var err error
+		if known, everywhere, unknown, err = s.surveyHosts(ctx); err != nil {
+			return "", err
+		}
+		if unknown != "" {
+			return fmt.Sprintf("the region servers' coprocessor %s may change what a scan returns", unknown), nil
+		}
+		s.hosts.mu.Lock()
+		s.hosts.guarded = known
+		s.hosts.mu.Unlock()
+	}
+	// Each server learns of a revoked grant in its own time, so each is asked.
+	asked := map[run]bool{}
+	for i := range regions {
+		r := &regions[i]
+		if asked[r.run()] || !everywhere && !known[r.run()] {
+			continue
+		}
+		asked[r.run()] = true
+		call := &rpc.Call{Method: "ExecService", Request: wire.CheckRead(table, r.name, r.Span.Start), Response: &pb.CoprocessorServiceResponse{}}
+		if err := s.regionServers.Do(ctx, r.Server, call); errors.Is(explain(err), store.ErrDenied) {
+			return "the gateway's HBase user may not read the whole table", nil
+		} else if err != nil {
+			return "", err
+		}
+	}
+	return "", nil
+}
+
+func (r *region) run() run { return run{r.Server, r.startCode} }
+
+// surveyHosts asks the master what the servers have loaded. It returns the runs that have reported
+// a region, whether they check grants, and a coprocessor that is not known to be harmless.
+func (s *Store) surveyHosts(ctx context.Context) (runs map[run]bool, guarded bool, unknown string, err error) {
+	var status pb.GetClusterStatusResponse
+	if err := s.callMaster(ctx, "GetClusterStatus", wire.LiveServersRequest(), &status); err != nil {
+		return nil, false, "", err
+	}
+	servers := status.GetClusterStatus().GetLiveServers()
+	var loaded []string
+	for _, server := range servers {
+		for _, coprocessor := range server.GetServerLoad().GetCoprocessors() {
+			loaded = append(loaded, coprocessor.GetName())
+		}
+	}
+	guarded = slices.Contains(loaded, "AccessController")
+	runs = map[run]bool{}
+	for _, server := range servers {
+		if name := server.GetServer(); len(server.GetServerLoad().GetRegionLoads()) > 0 {
+			runs[run{fmt.Sprintf("%s:%d", name.GetHostName(), name.GetPort()), name.GetStartCode()}] = guarded
+		}
+	}
+	if len(runs) == 0 {
+		return nil, false, "", errInTransition
+	}
+	if loaded = slices.DeleteFunc(loaded, store.LeavesReadsAlone); len(loaded) == 0 {
+		return runs, guarded, "", nil
+	}
+
+	// A server's list includes what single tables load, which is no concern of the others.
+	var tables pb.GetTableDescriptorsResponse
+	if err := s.callMaster(ctx, "GetTableDescriptors", &pb.GetTableDescriptorsRequest{IncludeSysTables: new(true)}, &tables); err != nil {
+		return nil, false, "", err
+	}
+	for _, schema := range tables.TableSchema {
+		descriptor, err := wire.ParseSchema(schema)
+		if err != nil {
+			return nil, false, "", err
+		}
+		for _, class := range descriptor.Coprocessors {
+			loaded = slices.DeleteFunc(loaded, func(name string) bool { return name == store.SimpleName(class) })
+		}
+	}
+	if len(loaded) > 0 {
+		unknown = loaded[0]
+	}
+	return runs, guarded, unknown, nil
+}
