@@ -37,6 +37,13 @@ func TestConflicts(t *testing.T) {
 		{"(a INT FROM 'f:x')", "(b BLOB FROM 'f:x') WITH (read_only = true)", ""},
 		{"(a INT FROM 'f:x')", "(b BIGINT FROM 'f:x') WITH (read_only = true)", "a"},
 
+		{"(a BIGINT FROM 'f:x' COUNTER READLESS)", "(b BIGINT FROM 'f:x' COUNTER READLESS) WITH (encoding = text)", ""},
+		{"(a BIGINT FROM 'f:x' COUNTER READLESS)", "(b BIGINT FROM 'f:x')", "a b"},
+		{"(a BIGINT FROM 'f:x' COUNTER READLESS)", "(b JSON FROM PREFIX 'f:' OF BIGINT)", "a b"},
+		{"(a BIGINT FROM 'f:x' COUNTER READLESS)", "(b BLOB FROM 'f:x')", "b"},
+		{"(a BIGINT FROM 'f:x' COUNTER READLESS)", "(b BIGINT FROM 'f:x' COUNTER CDAP) WITH (read_only = true)", "a"},
+		{"(a BIGINT FROM 'f:x')", "(b BIGINT FROM 'f:x' COUNTER CDAP) WITH (read_only = true)", ""},
+
 		{"(a INT FROM 'f:x') WITH (key_prefix = 'u|')", "(b TEXT FROM 'f:x') WITH (key_prefix = 'o|')", ""},
 		{"(a INT FROM 'f:x') WITH (key_prefix = 'u|')", "(b TEXT FROM 'f:x') WITH (key_prefix = 'u')", "a b"},
 
