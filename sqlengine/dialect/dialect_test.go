@@ -26,19 +26,22 @@ func mustRun(t testing.TB, e *engine, statements ...string) {
 // The refusals of docs/sql.md that are the dialect's own.
 func TestRefusals(t *testing.T) {
 	e := newEngine()
-	mustRun(t, e, "create table t (a int, b int)", "insert into t values (1, 2)")
+	mustRun(t, e, "create table t (a int, b int)", "insert into t values (1, 2)", "with t as (select a from db.t) select a from t")
 	for query, want := range map[string]uint16{
-		"select a, (select max(t.b) from t u) from t group by a":             1235,
-		"select (a, b) < (select 1, 2) from t":                               1235,
-		"select * from t group by a, b with rollup":                          1235,
-		"select b from t group by a with rollup":                             1055,
-		"select format(1, 2, 'de_DE')":                                       1235,
-		"select binary 'a' | binary 'b'":                                     1235,
-		"select cast('a' as char character set latin1)":                      1235,
-		"select x'61' regexp 'a'":                                            1235,
-		"select 'a' regexp '[a-z&&[^b]]'":                                    1235,
-		"select 'a' regexp '('":                                              3688,
-		"select concat(repeat('a', 60), '!') regexp '^(a|aa|\\\\1)+(?<!b)$'": 3699,
+		"select a, (select max(t.b) from t u) from t group by a":                                          1235,
+		"select (a, b) < (select 1, 2) from t":                                                            1235,
+		"select * from t group by a, b with rollup":                                                       1235,
+		"select b from t group by a with rollup":                                                          1055,
+		"with t as (select 5 a) select a from db.t":                                                       1235,
+		"with t as (select 5 a), u as (select a from db.t) select a from u":                               1235,
+		"with t as (select 5 a) select 1 union select 2 from t x join t y on exists (select 1 from db.t)": 1235,
+		"select format(1, 2, 'de_DE')":                                                                    1235,
+		"select binary 'a' | binary 'b'":                                                                  1235,
+		"select cast('a' as char character set latin1)":                                                   1235,
+		"select x'61' regexp 'a'":                                                                         1235,
+		"select 'a' regexp '[a-z&&[^b]]'":                                                                 1235,
+		"select 'a' regexp '('":                                                                           3688,
+		"select concat(repeat('a', 60), '!') regexp '^(a|aa|\\\\1)+(?<!b)$'":                              3699,
 	} {
 		_, err := e.run(query)
 		if refusal, ok := errors.AsType[*mysql.MySQLError](err); !ok || refusal.Number != want {

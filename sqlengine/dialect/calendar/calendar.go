@@ -88,11 +88,11 @@ func scaleOf(ctx *sql.Context, e sql.Expression) int {
 	case ok && v == nil:
 		return 0
 	case ok && convert.FamilyOf(t).IsString():
-		if m, fit := convert.Instant(ctx, v, t); fit == convert.Whole {
-			return m.Scale
+		if _, scale, fit := convert.Duration(ctx, v, t); fit == convert.Whole {
+			return scale
 		}
-		_, scale, _ := convert.Duration(ctx, v, t)
-		return scale
+		m, _ := convert.Instant(ctx, v, t)
+		return m.Scale
 	}
 	return 6
 }

@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"strings"
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -82,7 +83,8 @@ func periodMonths(period int64) (int64, error) {
 
 // dateOrTime reads argument i as microseconds: from 1970 if it has a date, and else of a TIME.
 func dateOrTime(v *values, i int) (micros int64, isDate, ok bool) {
-	if x, t := v.At(i); convert.FamilyOf(t) != convert.Time {
+	// 10:11:12.5 would also pass for five o'clock on a day in 2010.
+	if x, t := v.At(i); strings.ContainsAny(v.Text(i), " T") || !strings.Contains(v.Text(i), ":") {
 		if m, fit := convert.Instant(v.Ctx, x, t); fit != convert.Invalid && m.HasClock || convert.FamilyOf(t) == convert.Date {
 			return m.Time.UnixMicro(), true, true
 		}

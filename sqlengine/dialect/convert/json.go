@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -54,13 +55,18 @@ func withExactIntegers(v any) any {
 			v[i] = withExactIntegers(member)
 		}
 	case json.Number:
+		// Some of the engine's functions know no other number than a float64.
+		f := Float(nil, string(v), types.LongText)
+		if math.Abs(f) < 1<<53 {
+			return f
+		}
 		if n, err := v.Int64(); err == nil {
 			return n
 		}
 		if n, err := strconv.ParseUint(string(v), 10, 64); err == nil {
 			return n
 		}
-		return Float(nil, string(v), types.LongText)
+		return f
 	}
 	return v
 }

@@ -5,8 +5,10 @@ package operator
 import (
 	"errors"
 	"io"
+	"math"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/iters"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 )
 
@@ -24,6 +26,15 @@ func Build(ctx *sql.Context, b sql.NodeExecBuilder, n sql.Node, outer sql.Row) (
 		over = func(in sql.RowIter) sql.RowIter { return window(n, in) }
 	case *plan.Sort:
 		over = func(in sql.RowIter) sql.RowIter { return sorted(ctx, n.SortConditions, in) }
+	case *plan.TopN:
+		limit, err := iters.GetInt64Value(ctx, n.Limit)
+		if err != nil || n.CalcFoundRows {
+			return nil, err
+		}
+		if limit < 0 { // LIMIT 18446744073709551615 means all rows
+			limit = math.MaxInt64
+		}
+		over = func(in sql.RowIter) sql.RowIter { return top(ctx, n.SortConditions, int(limit), in) }
 	case *plan.Distinct, *plan.OrderedDistinct:
 		over = func(in sql.RowIter) sql.RowIter { return distinct(ctx, n.Schema(ctx), in) }
 	default:

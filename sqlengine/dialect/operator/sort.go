@@ -57,3 +57,39 @@ func sorted(ctx *sql.Context, order sql.SortConditions, in sql.RowIter) sql.RowI
 		return out, err
 	}}
 }
+
+// top is the first rows of sorted. It holds twice as many at most, and keeps the better half when full.
+func top(ctx *sql.Context, order sql.SortConditions, limit int, in sql.RowIter) sql.RowIter {
+	type candidate struct {
+		key string
+		row sql.Row
+	}
+	keyer := compare.NewSortKeyer(ctx, order)
+	var best []candidate
+	var key []byte
+	full := false
+	prune := func() {
+		slices.SortStableFunc(best, func(a, b candidate) int { return cmp.Compare(a.key, b.key) })
+		best = best[:min(limit, len(best))]
+	}
+	return &blocking{in: in, compute: func(ctx *sql.Context) (rows []sql.Row, err error) {
+		if limit == 0 {
+			return nil, nil
+		}
+		err = drain(ctx, in, func(row sql.Row) (err error) {
+			if key, err = keyer.Append(ctx, key[:0], row); err != nil || full && string(key) >= best[limit-1].key {
+				return err
+			}
+			if best = append(best, candidate{string(key), row}); len(best)/2 == limit {
+				prune()
+				full = true
+			}
+			return nil
+		})
+		prune()
+		for _, c := range best {
+			rows = append(rows, c.row)
+		}
+		return rows, err
+	}}
+}

@@ -15,8 +15,20 @@ import (
 // planJoins lets the engine reorder inner joins alone. Across an outer join it misplaces or loses
 // conditions, so every other join keeps the order in which it was written, and hashes its right side.
 func planJoins(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope *plan.Scope, selector analyzer.RuleSelector, flags *sql.QueryFlags) (sql.Node, transform.TreeIdentity, error) {
-	if !holds(n, defeatsReordering) {
+	reorder := func(n sql.Node) (sql.Node, transform.TreeIdentity, error) {
 		return optimizeJoins(ctx, a, n, scope, selector, flags)
+	}
+	return planTree(ctx, n, reorder, !scope.IsEmpty())
+}
+
+// planTree plans the joins in n. It is nested if its rows start with those of an outer query or join.
+func planTree(ctx *sql.Context, n sql.Node, reorder func(sql.Node) (sql.Node, transform.TreeIdentity, error), nested bool) (sql.Node, transform.TreeIdentity, error) {
+	if !holds(n, defeatsReordering) {
+		// The engine's join on a range reads the wrong columns when it is nested.
+		planned, same, err := reorder(n)
+		if err != nil || !nested || !holds(planned, isRangeJoin) {
+			return planned, same, err
+		}
 	}
 	join, isJoin := n.(*plan.JoinNode)
 	if sql.IsOpaque(n) || len(n.Children()) == 0 || isJoin && join.Op.IsPhysical() {
@@ -24,7 +36,7 @@ func planJoins(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope *plan.S
 	}
 	children := slices.Clone(n.Children())
 	for i, child := range children {
-		planned, _, err := planJoins(ctx, a, child, scope, selector, flags)
+		planned, _, err := planTree(ctx, child, reorder, nested || i > 0)
 		if err != nil {
 			return nil, transform.SameTree, err
 		}
@@ -54,6 +66,8 @@ func joinOnFilters(ctx *sql.Context, a *analyzer.Analyzer, n sql.Node, scope *pl
 func holds(n sql.Node, f func(sql.Node) bool) bool {
 	return f(n) || !sql.IsOpaque(n) && slices.ContainsFunc(n.Children(), func(child sql.Node) bool { return holds(child, f) })
 }
+
+func isRangeJoin(n sql.Node) bool { join, ok := n.(*plan.JoinNode); return ok && join.Op.IsRange() }
 
 func defeatsReordering(n sql.Node) bool {
 	switch n := n.(type) {

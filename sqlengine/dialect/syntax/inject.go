@@ -46,6 +46,10 @@ func refuse(source ast.Expr, err error) ast.Expr {
 	return inject(source, func(*sql.Context, ...sql.Expression) (sql.Expression, error) { return nil, err })
 }
 
+func refusedQuery(err error) *ast.Select {
+	return &ast.Select{SelectExprs: ast.SelectExprs{&ast.AliasedExpr{Expr: refuse(integer(0), err)}}}
+}
+
 func integer(n int) ast.Expr { return ast.NewIntVal([]byte(strconv.Itoa(n))) }
 
 // ordinal reads an integer literal. It is 0 for other expressions.

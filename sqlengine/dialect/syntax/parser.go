@@ -71,7 +71,7 @@ func parse(ctx context.Context, query string, options ast.ParserOptions, read gr
 
 func parseRespelt(ctx context.Context, query string, options ast.ParserOptions, read grammar) (ast.Statement, int, error) {
 	statement, end, err := read(ctx, query, options)
-	if err != nil || escapesWildcard(query[:min(end, len(query))]) {
+	if err != nil || mayBeMisread(query[:min(end, len(query))]) {
 		if r := respell(query, options, err != nil); r.text != query {
 			statement, end, err = read(ctx, r.text, options)
 			end = r.original(end)

@@ -40,6 +40,22 @@ func escapesWildcard(text string) bool {
 	return strings.Contains(text, `\_`) || strings.Contains(text, `\%`)
 }
 
+// timeTypes can stand before a string, as in DATE '2024-01-31'. The grammar keeps the string alone.
+var timeTypes = []string{"date", "time", "timestamp"}
+
+// mayBeMisread reports, quickly, whether text may hold something that the grammar takes in another sense.
+func mayBeMisread(text string) bool {
+	for before := range strings.SplitSeq(text, "'") {
+		before = strings.TrimRight(before, " \t\r\n")
+		for _, name := range timeTypes {
+			if len(before) >= len(name) && strings.EqualFold(before[len(before)-len(name):], name) {
+				return true
+			}
+		}
+	}
+	return escapesWildcard(text)
+}
+
 var (
 	escapeSequence = regexp.MustCompile(`(?s)\\.`)
 	compoundUnit   = regexp.MustCompile(`^(year|day|hour|minute|second)_(month|hour|minute|second|microsecond)$`)
@@ -96,10 +112,14 @@ func respell(query string, options ast.ParserOptions, refused bool) respelling {
 		// The grammar has an alias only in the form for several tables.
 		change(tokens[1].end, tokens[1].end, " "+query[tokens[alias].end:tokens[alias+1].end])
 	}
+	inDefinition := tokens[1].kind == ast.CREATE || tokens[1].kind == ast.ALTER || tokens[1].kind == ast.SHOW
 	for i := 1; i < len(tokens)-1; i++ {
 		before, t, after := tokens[i-1], tokens[i], tokens[i+1]
 		start := t.end - len(t.word)
+		inDefinition = inDefinition && t.kind != ast.SELECT
 		switch {
+		case t.kind == ast.STRING && before.end <= t.end && slices.Contains(timeTypes, before.word) && !inDefinition && tokens[i-2].kind != '.':
+			change(before.end, t.end, "(("+strings.TrimSpace(query[before.end:t.end])+"))")
 		case t.kind == ast.STRING && before.end <= t.end && escapesWildcard(query[before.end:t.end]):
 			change(before.end, t.end, escapeSequence.ReplaceAllStringFunc(query[before.end:t.end], func(sequence string) string {
 				if escapesWildcard(sequence) {

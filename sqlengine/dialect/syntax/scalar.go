@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"hsql/sqlengine/dialect/aggregate"
@@ -150,6 +151,13 @@ func cast(e *ast.ConvertExpr) ast.Expr {
 
 func function(e *ast.FuncExpr) ast.Expr {
 	name, args := e.Name.Lowered(), arguments(e.Exprs)
+	if len(args) == 1 && slices.Contains(timeTypes, name) {
+		if paren, ok := args[0].(*ast.ParenExpr); ok {
+			if v, ok := paren.Expr.(*ast.SQLVal); ok && v.Type == ast.StrVal {
+				return inject(e, timeLiteral(name), v)
+			}
+		}
+	}
 	if f, ok := functions[name]; ok && e.Over == nil && e.Qualifier.IsEmpty() {
 		return inject(e, f.Call, args...)
 	}
@@ -190,6 +198,20 @@ func function(e *ast.FuncExpr) ast.Expr {
 		return call(name, append([]ast.Expr{inject(args[0], asString, args[0])}, args[1:]...)...)
 	}
 	return e
+}
+
+// timeLiteral binds DATE '2024-01-31' and its like, which respell has written as DATE(('2024-01-31')).
+func timeLiteral(name string) binder {
+	return func(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
+		read, err := functions[name].Call(ctx, operands...)
+		if err != nil {
+			return nil, err
+		}
+		if v, _ := expr.Constant(ctx, read); v != nil {
+			return expression.NewLiteral(v, read.Type(ctx)), nil
+		}
+		return nil, sqlerr.BadConstant.New("Incorrect %s value: %s", strings.ToUpper(name), operands[0])
+	}
 }
 
 func asString(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {

@@ -17,7 +17,7 @@ func translate(statement ast.Statement) {
 	case *ast.Explain:
 		translate(s.Statement)
 	case *ast.Insert:
-		with(s.With)
+		with(s.With, s)
 		switch rows := s.Rows.(type) {
 		case ast.SelectStatement:
 			query(rows)
@@ -31,12 +31,14 @@ func translate(statement ast.Statement) {
 		assignments(ast.AssignmentExprs(s.OnDup))
 		items(s.Returning)
 	case *ast.Update:
-		source(s.With, s.TableExprs, s.Where)
+		with(s.With, s)
+		source(s.TableExprs, s.Where)
 		assignments(s.Exprs)
 		ordering(s.OrderBy)
 		items(s.Returning)
 	case *ast.Delete:
-		source(s.With, s.TableExprs, s.Where)
+		with(s.With, s)
+		source(s.TableExprs, s.Where)
 		ordering(s.OrderBy)
 		items(s.Returning)
 	case *ast.Load:
@@ -64,22 +66,24 @@ func query(statement ast.SelectStatement) {
 	case *ast.ParenSelect:
 		query(s.Select)
 	case *ast.SetOp:
-		with(s.With)
+		with(s.With, s)
 		s.Left = keepLimit(s.Left)
 		query(s.Left)
 		query(s.Right)
 		// The binder panics on a right side that is too narrow.
 		if left, right := width(s.Left), width(s.Right); left > right && right > 0 {
-			s.Right = &ast.Select{SelectExprs: call("", refuse(integer(0), sqlerr.ColumnCounts.New("The used SELECT statements have a different number of columns"))).Exprs}
+			s.Right = refusedQuery(sqlerr.ColumnCounts.New("The used SELECT statements have a different number of columns"))
 		}
 		ordering(s.OrderBy)
 	case *ast.Select:
+		with(s.With, s)
+		capLimit(s.Limit)
 		inlineWindows(s)
 		numberWindowKeys(s)
 		nameDistinctKeys(s)
 		splitGrouping(s)
 		enclosed := bareAggregates(s)
-		source(s.With, s.From, s.Where)
+		source(s.From, s.Where)
 		items(s.SelectExprs)
 		for _, item := range enclosed {
 			item.Expr = inject(item.Expr, scalar.Parenthesized.Call, item.Expr)
@@ -94,8 +98,7 @@ func query(statement ast.SelectStatement) {
 	}
 }
 
-func source(ctes *ast.With, from ast.TableExprs, where *ast.Where) {
-	with(ctes)
+func source(from ast.TableExprs, where *ast.Where) {
 	for _, t := range from {
 		table(t)
 	}
@@ -104,12 +107,44 @@ func source(ctes *ast.With, from ast.TableExprs, where *ast.Where) {
 	}
 }
 
-func with(w *ast.With) {
-	if w != nil {
-		for _, cte := range w.Ctes {
-			table(cte.AliasedTableExpr)
+// with translates the common table expressions of a statement.
+func with(w *ast.With, statement ast.SQLNode) {
+	if w == nil {
+		return
+	}
+	for i, cte := range w.Ctes {
+		// Wherever it is in scope, the binder would read it in place of a table database.name.
+		name, before := cte.As.String(), w.Ctes[:i+1]
+		if w.Recursive {
+			before = w.Ctes[:i]
+		}
+		hidden := qualifiedUses(name, statement, w)
+		for _, earlier := range before {
+			for use := range qualifiedUses(name, earlier.Expr) {
+				delete(hidden, use)
+			}
+		}
+		if len(hidden) > 0 {
+			cte.Expr = &ast.Subquery{Select: refusedQuery(sqlerr.Unsupported("reading the table " + name + " where WITH defines that name too; rename the latter"))}
 		}
 	}
+	for _, cte := range w.Ctes {
+		table(cte.AliasedTableExpr)
+	}
+}
+
+// qualifiedUses finds the tables of that name which are written with their database.
+func qualifiedUses(name string, nodes ...ast.SQLNode) map[*ast.AliasedTableExpr]bool {
+	uses := map[*ast.AliasedTableExpr]bool{}
+	_ = ast.Walk(func(node ast.SQLNode) (bool, error) { // fails only if this does
+		if t, ok := node.(*ast.AliasedTableExpr); ok && t != nil {
+			if written, ok := t.Expr.(ast.TableName); ok && !written.DbQualifier.IsEmpty() && strings.EqualFold(written.Name.String(), name) {
+				uses[t] = true
+			}
+		}
+		return true, nil
+	}, nodes...)
+	return uses
 }
 
 func table(t ast.TableExpr) {
@@ -127,7 +162,7 @@ func table(t ast.TableExpr) {
 			t.AsOf.Time = scalarOf(t.AsOf.Time)
 		}
 	case *ast.ParenTableExpr:
-		source(nil, t.Exprs, nil)
+		source(t.Exprs, nil)
 	case *ast.JoinTableExpr:
 		table(t.LeftExpr)
 		table(t.RightExpr)
