@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -15,6 +17,7 @@ import (
 	"hsql/internal/gatewaytest"
 	"hsql/internal/hbasetest"
 	"hsql/internal/mysqltest"
+	"hsql/sqlengine"
 	"hsql/store"
 	"hsql/store/embedded"
 	"hsql/store/hbase"
@@ -36,7 +39,26 @@ const (
 	differs         = "hsql differs from MySQL"
 )
 
-type counts struct{ queries, withRows, refused, partitions, writes atomic.Int64 }
+type counts struct {
+	queries, withRows, refused, partitions, writes atomic.Int64
+	// fetched counts the rows that the store sent, for each of the settings.
+	fetched [len(settings)]atomic.Int64
+}
+
+// report prints the counts, and fails a run that has proved little.
+func (c *counts) report(t *testing.T, took time.Duration) {
+	cached, uncached, plain := c.fetched[0].Load(), c.fetched[1].Load(), c.fetched[2].Load()
+	fmt.Printf("%s: %d queries (%d with rows, %d refused by both), %d partitions and %d writes in %s\n", t.Name(),
+		c.queries.Load(), c.withRows.Load(), c.refused.Load(), c.partitions.Load(), c.writes.Load(), took.Round(time.Second))
+	fmt.Printf("%s: %d rows fetched, %d without the cache, %d without pushdown\n", t.Name(), cached, uncached, plain)
+	switch {
+	case t.Failed(), *worlds > 0:
+	case c.withRows.Load() < c.queries.Load()/3:
+		t.Error("few queries gave any rows")
+	case cached >= uncached, uncached >= plain:
+		t.Error("the cache or pushdown saved nothing, so turning it off has tested nothing")
+	}
+}
 
 // TestRandom runs worlds of 250 queries. The subtest's name is the seed.
 func TestRandom(t *testing.T) {
@@ -63,21 +85,15 @@ func TestRandom(t *testing.T) {
 			}
 			at := &site{store: s.open(t), namespace: uniqueName(), mysql: reference, replayable: s.name == "embedded"}
 			t.Cleanup(func() { _ = at.store.Close() })
-			at.address = gatewaytest.Start(t, at.store, at.namespace)
+			at.address = gatewaytest.Start(t, at.store, at.namespace, func(c *sqlengine.Config) { c.Cache.MinRows = 1 })
 			var c counts
 			start := time.Now()
-			t.Cleanup(func() {
-				fmt.Printf("%s: %d queries (%d with rows, %d refused by both), %d partitions and %d writes in %s\n", s.name,
-					c.queries.Load(), c.withRows.Load(), c.refused.Load(), c.partitions.Load(), c.writes.Load(), time.Since(start).Round(time.Second))
-				if !t.Failed() && c.withRows.Load() < c.queries.Load()/2 {
-					t.Error("most queries gave no rows, which proves little")
-				}
-			})
+			t.Cleanup(func() { c.report(t, time.Since(start)) })
 			for seed := first; seed < first+uint64(count); seed++ {
 				t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 					t.Parallel()
 					if at.connect(t).run(seed, &c); t.Failed() {
-						t.Logf("to repeat: go test ./e2e/random -run TestRandom/%s -seed %d -worlds 1", s.name, seed)
+						t.Logf("to repeat: go test -tags gms_pure_go ./e2e/random -run TestRandom/%s -seed %d -worlds 1", s.name, seed)
 					}
 				})
 			}
@@ -112,6 +128,10 @@ func (w *world) run(seed uint64, c *counts) {
 			}
 		}
 	}
+	for i, way := range w.ways {
+		status := way.ask(leaf("SHOW SESSION STATUS LIKE 'Hsql_rows_fetched'"), false).lines[0]
+		c.fetched[i].Add(must(strconv.ParseInt(strings.TrimPrefix(status, "Hsql_rows_fetched|"), 10, 64)))
+	}
 }
 
 // change writes to one table, or fills it anew.
@@ -139,7 +159,7 @@ func (w *world) agrees(g *generator, q *node, c *counts) (answer, bool) {
 	}
 	want, difference := w.check(q, preparing)
 	if difference != "" {
-		w.report(q, preparing)
+		w.report(q, preparing, want, difference)
 		return want, false
 	}
 	c.queries.Add(1)

@@ -8,8 +8,7 @@ import (
 
 // report fails the test with the smallest script that it can find for a query's wrong answer.
 // That leaves the world with other tables.
-func (w *world) report(q *node, preparing int) {
-	want, difference := w.check(q, preparing)
+func (w *world) report(q *node, preparing int, want answer, difference string) {
 	script := w.script()
 	refused := want.err != nil
 	stillFails := func(smaller *node) bool {

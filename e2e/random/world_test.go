@@ -33,7 +33,10 @@ func uniqueName() string { return "r" + strings.ToLower(rand.Text()[:10]) }
 // plainPlans keeps MySQL from rewriting subqueries and from hashing, which change how it converts values.
 const plainPlans = "SET optimizer_switch = 'semijoin=off,materialization=off,block_nested_loop=off,derived_condition_pushdown=off'"
 
-// A way is a setting that must not change an answer.
+// settings must not change an answer.
+var settings = [...]string{"SET hsql_cache = ON", "SET hsql_cache = OFF", "SET hsql_pushdown = OFF"}
+
+// A way is a connection with one of the settings.
 type way struct {
 	setting string
 	*sql.Conn
@@ -54,7 +57,7 @@ type world struct {
 func (s *site) connect(t *testing.T) *world {
 	w := &world{site: s, t: t, mysql: s.mysql.Connect(t)}
 	w.exec(w.mysql, plainPlans)
-	for _, setting := range []string{"SET hsql_cache = ON", "SET hsql_cache = OFF", "SET hsql_pushdown = OFF"} {
+	for _, setting := range settings {
 		conn := gatewaytest.Connect(t, s.address)
 		w.exec(conn, setting)
 		w.ways = append(w.ways, way{setting, conn})
