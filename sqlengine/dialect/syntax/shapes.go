@@ -28,7 +28,10 @@ func nameDistinctKeys(s *ast.Select) {
 	}
 	for _, key := range s.OrderBy {
 		if n := ordinal(key.Expr); 0 < n && n <= width(s) {
-			item := s.SelectExprs[n-1].(*ast.AliasedExpr)
+			// Of items that are alike, only the first gets the name that they would share.
+			items := arguments(s.SelectExprs)
+			first := slices.IndexFunc(items, func(e ast.Expr) bool { return ast.String(e) == ast.String(items[n-1]) })
+			item := s.SelectExprs[first].(*ast.AliasedExpr)
 			if item.As.IsEmpty() && !isColumn(item.Expr) {
 				item.As = ast.NewColIdent(item.InputExpression)
 			}
