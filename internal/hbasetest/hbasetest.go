@@ -69,6 +69,19 @@ func Start(t testing.TB, args ...string) *HBase {
 	return h
 }
 
+// Crash kills a cluster from Start, and brings it up again at the same address with these arguments.
+func (h *HBase) Crash(t testing.TB, args ...string) {
+	t.Helper()
+	_, port, _ := strings.Cut(h.Quorum[0], ":")
+	_, err := launch("down", h.dir)
+	if err == nil {
+		_, err = start(h.dir, append(args, "hbase.zookeeper.property.clientPort="+port)...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func start(dir string, args ...string) (*HBase, error) {
 	if _, err := launch(append([]string{"up", dir, "--owner", strconv.Itoa(os.Getpid())}, args...)...); err != nil {
 		return nil, err
@@ -94,6 +107,17 @@ func (h *HBase) Java(t testing.TB, sourceFile string, args ...string) string {
 		t.Fatal(err)
 	}
 	return out
+}
+
+// ConnectorJ returns the class path of MySQL's JDBC driver.
+func ConnectorJ(t testing.TB) string {
+	t.Helper()
+	Need(t, "java", "mvn")
+	out, err := launch("--jdbc", "classpath")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSpace(out)
 }
 
 func launch(args ...string) (string, error) {

@@ -1,6 +1,7 @@
 package hbase
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -33,11 +34,10 @@ func (s *Store) doubt(ctx context.Context, table store.TableName, regions []regi
 	s.hosts.mu.Lock()
 	known := s.hosts.guarded
 	s.hosts.mu.Unlock()
-	everywhere := false
 	if slices.ContainsFunc(regions, func(r region) bool { _, ok := known[r.run()]; return !ok }) {
 		var unknown string
 		var err error
-		if known, everywhere, unknown, err = s.surveyHosts(ctx); err != nil {
+		if known, unknown, err = s.surveyHosts(ctx); err != nil {
 			return "", err
 		}
 		if unknown != "" {
@@ -51,7 +51,11 @@ func (s *Store) doubt(ctx context.Context, table store.TableName, regions []regi
 	asked := map[run]bool{}
 	for i := range regions {
 		r := &regions[i]
-		if asked[r.run()] || !everywhere && !known[r.run()] {
+		guarded, reported := known[r.run()]
+		if !reported {
+			return "a region server has yet to report its coprocessors", nil
+		}
+		if !guarded || asked[r.run()] {
 			continue
 		}
 		asked[r.run()] = true
@@ -68,11 +72,11 @@ func (s *Store) doubt(ctx context.Context, table store.TableName, regions []regi
 func (r *region) run() run { return run{r.Server, r.startCode} }
 
 // surveyHosts asks the master what the servers have loaded. It returns the runs that have reported
-// a region, whether they check grants, and a coprocessor that is not known to be harmless.
-func (s *Store) surveyHosts(ctx context.Context) (runs map[run]bool, guarded bool, unknown string, err error) {
+// a user's region, and so all that they load for such, or a coprocessor not known to be harmless.
+func (s *Store) surveyHosts(ctx context.Context) (runs map[run]bool, unknown string, err error) {
 	var status pb.GetClusterStatusResponse
 	if err := s.callMaster(ctx, "GetClusterStatus", wire.LiveServersRequest(), &status); err != nil {
-		return nil, false, "", err
+		return nil, "", err
 	}
 	servers := status.GetClusterStatus().GetLiveServers()
 	var loaded []string
@@ -81,29 +85,26 @@ func (s *Store) surveyHosts(ctx context.Context) (runs map[run]bool, guarded boo
 			loaded = append(loaded, coprocessor.GetName())
 		}
 	}
-	guarded = slices.Contains(loaded, "AccessController")
+	guarded := slices.Contains(loaded, "AccessController")
 	runs = map[run]bool{}
 	for _, server := range servers {
-		if name := server.GetServer(); len(server.GetServerLoad().GetRegionLoads()) > 0 {
+		if name := server.GetServer(); slices.ContainsFunc(server.GetServerLoad().GetRegionLoads(), isUsers) {
 			runs[run{fmt.Sprintf("%s:%d", name.GetHostName(), name.GetPort()), name.GetStartCode()}] = guarded
 		}
 	}
-	if len(runs) == 0 {
-		return nil, false, "", errInTransition
-	}
 	if loaded = slices.DeleteFunc(loaded, store.LeavesReadsAlone); len(loaded) == 0 {
-		return runs, guarded, "", nil
+		return runs, "", nil
 	}
 
 	// A server's list includes what single tables load, which is no concern of the others.
 	var tables pb.GetTableDescriptorsResponse
 	if err := s.callMaster(ctx, "GetTableDescriptors", &pb.GetTableDescriptorsRequest{IncludeSysTables: new(true)}, &tables); err != nil {
-		return nil, false, "", err
+		return nil, "", err
 	}
 	for _, schema := range tables.TableSchema {
 		descriptor, err := wire.ParseSchema(schema)
 		if err != nil {
-			return nil, false, "", err
+			return nil, "", err
 		}
 		for _, class := range descriptor.Coprocessors {
 			loaded = slices.DeleteFunc(loaded, func(name string) bool { return name == store.SimpleName(class) })
@@ -112,5 +113,9 @@ func (s *Store) surveyHosts(ctx context.Context) (runs map[run]bool, guarded boo
 	if len(loaded) > 0 {
 		unknown = loaded[0]
 	}
-	return runs, guarded, unknown, nil
+	return runs, unknown, nil
+}
+
+func isUsers(load *pb.RegionLoad) bool {
+	return !bytes.HasPrefix(load.GetRegionSpecifier().GetValue(), []byte(store.SystemNamespace+":"))
 }

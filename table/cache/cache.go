@@ -44,6 +44,7 @@ type Cache struct {
 type table struct {
 	regions  map[string]*region // by start key
 	segments []*segment
+	refusals []refusal
 	// long are spans that have taken long to read, and short says that the whole table has not.
 	long  []store.Span
 	short bool

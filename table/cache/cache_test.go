@@ -65,6 +65,11 @@ func TestShortReadsPayNothing(t *testing.T) {
 		t.Error("a short read compared stamps")
 	}
 
+	f.resize(cache.DefaultSize)
+	if f.read("* WHERE tag = 'tag1' LIMIT 5", 5); f.stamps.Load() != stamps {
+		t.Error("a read that could neither use nor fill the cache compared stamps")
+	}
+
 	small := newFixture(t, 10, 1)
 	small.read("*", 10)
 	stamps = small.stamps.Load()

@@ -16,14 +16,18 @@ const (
 	slowScan = 20 * time.Millisecond
 )
 
-// isLong guesses whether a read takes longer than comparing stamps. Nothing tells how many rows lie
-// between two keys, so a range counts as short until a scan or a segment has shown otherwise.
-func (c *Cache) isLong(t *table, plan *pushdown.Read) bool {
-	if plan.IsFullScan() && !t.short || slices.ContainsFunc(t.long, plan.Covers) {
+// isWorthLooking guesses whether the cache can save more than comparing stamps costs. Nothing tells
+// how many rows lie between two keys, so a range is short until a scan or a segment shows otherwise.
+func (c *Cache) isWorthLooking(t *table, plan *pushdown.Read) bool {
+	loads := mayLoad(plan)
+	if loads && (plan.IsFullScan() && !t.short || slices.ContainsFunc(t.long, plan.Covers)) {
 		return true
 	}
 	rows := 0
 	for _, s := range t.segments {
+		if !loads && !s.has(plan.Columns) {
+			continue
+		}
 		for span := range plan.SpansIn(s.span) {
 			if rows += countKeys(s.keys(), span); rows >= c.config.MinRows {
 				return true

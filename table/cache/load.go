@@ -29,8 +29,10 @@ type load struct {
 	// columns are in the order of a sealed batch: those of ids, and then the keys.
 	ids     []int
 	columns []*column
-	// filtered means that the read which began it would have had HBase leave something out.
+	// These are of the read that began it: whether it would have had HBase leave out more, its keys
+	// and its tick.
 	filtered bool
+	extent   store.Span
 	view     int64
 
 	cancel    context.CancelFunc
@@ -48,7 +50,7 @@ type load struct {
 func (v *View) startLoad(ctx context.Context, r *region, scan store.Scan, filtered bool) *segment {
 	s := &segment{table: v.table, region: r, span: scan.Span, columns: map[int]*column{}, expires: math.MaxInt64}
 	ids := slices.Compact(slices.Sorted(slices.Values(v.plan.Columns)))
-	l := &load{cache: v.cache, segment: s, ids: ids, filtered: filtered, view: v.tick, progress: make(chan struct{})}
+	l := &load{cache: v.cache, segment: s, ids: ids, filtered: filtered, extent: v.extent, view: v.tick, progress: make(chan struct{})}
 	for _, id := range append(slices.Clip(ids), rowKeys) {
 		s.columns[id] = &column{id: id, segment: s}
 		l.columns = append(l.columns, s.columns[id])
@@ -179,10 +181,7 @@ func (l *load) finish(end, problem error, stopped bool, took time.Duration) {
 	}
 	c.drop(s)
 	if l.obstacle = problem.Error(); !stopped {
-		s.region.refusals = append(s.region.refusals, refusal{
-			span: s.span, columns: l.ids, filtered: errors.Is(problem, errWideRows),
-			reason: l.obstacle, until: time.Now().Add(max(minRefusal, restFactor*took)),
-		})
+		l.refuse(problem, took)
 	}
 }
 

@@ -1,31 +1,9 @@
 package cache
 
-import (
-	"errors"
-	"slices"
-	"time"
+import "hsql/store"
 
-	"hsql/store"
-)
-
-// The obstacles that the cache itself finds, as EXPLAIN gives them.
-var (
-	errKeepsChanging = errors.New("a region keeps changing")
-	errExpiresSoon   = errors.New("cells are about to expire")
-	errDoesNotFit    = errors.New("the columns do not fit in --cache-size")
-	errBadBytes      = errors.New("some stored bytes do not fit their column")
-	errWideRows      = errors.New("the rows are wide, and HBase can leave out most of their bytes")
-	errHugeRows      = errors.New("the rows are too large")
-)
-
-const (
-	// maxWasted is how many states of a region may go by unused before it has to hold still first.
-	maxWasted = 2
-	// restFactor makes fruitless work wait that many times its own length, which bounds its share of all time.
-	restFactor = 20
-	// minRefusal is the least time for which a load that was given up is not tried again.
-	minRefusal = time.Minute
-)
+// maxWasted is how many states of a region may go by unused before it has to hold still first.
+const maxWasted = 2
 
 // region is one state of a region. The next state is another value.
 type region struct {
@@ -36,35 +14,6 @@ type region struct {
 	wasted int
 	// steady means that two views have seen this state, and served that a read has gained from it.
 	steady, served bool
-	refusals       []refusal
-}
-
-// refusal keeps a load that was given up from being repeated.
-type refusal struct {
-	span    store.Span
-	columns []int
-	// filtered limits it to reads for which HBase would have left something out.
-	filtered bool
-	reason   string
-	until    time.Time
-}
-
-// obstacle says why columns of a span should not be loaded, or returns "".
-func (r *region) obstacle(span store.Span, columns []int, filtered bool) string {
-	switch {
-	case r.Doubt != "":
-		return r.Doubt
-	case r.gone, r.wasted >= maxWasted && !r.steady:
-		return errKeepsChanging.Error()
-	}
-	r.refusals = slices.DeleteFunc(r.refusals, func(f refusal) bool { return time.Now().After(f.until) })
-	for _, f := range r.refusals {
-		lacks := func(id int) bool { return !slices.Contains(columns, id) }
-		if span.Covers(f.span) && !slices.ContainsFunc(f.columns, lacks) && (filtered || !f.filtered) {
-			return f.reason
-		}
-	}
-	return ""
 }
 
 // observe returns the states that the stamps, which are of adjacent regions, stand for. It drops

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"sort"
 	"time"
 
@@ -39,6 +40,7 @@ type View struct {
 	cache   *Cache
 	table   *table
 	plan    *pushdown.Read
+	extent  store.Span
 	regions []*region
 	// tick is the cache's clock when the view was made, and cost the time that this took.
 	tick int64
@@ -59,7 +61,7 @@ func (c *Cache) Look(ctx context.Context, plan *pushdown.Read, usage *Usage) *Vi
 	}
 	c.mu.Lock()
 	t := c.tableOf(plan.Layout)
-	worth := c.isLong(t, plan)
+	worth := c.isWorthLooking(t, plan)
 	if worth && time.Now().Before(t.restUntil) {
 		worth, usage.Obstacle = false, t.obstacle
 	}
@@ -68,9 +70,9 @@ func (c *Cache) Look(ctx context.Context, plan *pushdown.Read, usage *Usage) *Vi
 		return nil
 	}
 
-	start := time.Now()
-	stamps, err := c.stamps(ctx, plan.Layout.Mapping.Table, plan.Extent())
-	v := &View{cache: c, table: t, plan: plan, usage: usage, cost: time.Since(start)}
+	start, extent := time.Now(), plan.Extent()
+	stamps, err := c.stamps(ctx, plan.Layout.Mapping.Table, extent)
+	v := &View{cache: c, table: t, plan: plan, extent: extent, usage: usage, cost: time.Since(start)}
 	if err != nil {
 		if ctx.Err() == nil {
 			v.obstacle = "the regions' state cannot be read: " + err.Error()
@@ -84,7 +86,7 @@ func (c *Cache) Look(ctx context.Context, plan *pushdown.Read, usage *Usage) *Vi
 	v.tick, v.regions = c.clock, c.observe(t, stamps)
 	// What the read will come to must not make room for what it loads before that.
 	for _, s := range t.segments {
-		if s.load == nil && s.has(plan.Columns) && !s.span.Intersect(plan.Extent()).IsEmpty() {
+		if s.load == nil && s.has(plan.Columns) && !s.span.Intersect(extent).IsEmpty() {
 			c.touch(s, plan.Columns)
 		}
 	}
@@ -113,8 +115,7 @@ func (v *View) Open(ctx context.Context, run pushdown.Run) *Stream {
 	r := v.regions[sort.Search(len(v.regions)-1, func(i int) bool {
 		return bytes.Compare(span.Start, v.regions[i].Region.Span.Stop) < 0
 	})]
-	// A load must be of use to the read that starts it, from its first row to its last.
-	follows := len(run.Spans) == 1 && !run.Reverse && len(v.plan.Lanes) == 1 && v.plan.Limit == 0 && !v.plan.Seeks()
+	follows := len(run.Spans) == 1 && mayLoad(v.plan)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -129,7 +130,7 @@ func (v *View) Open(ctx context.Context, run pushdown.Run) *Stream {
 	}
 	if found == nil && follows {
 		scan, filtered := v.plan.WholeScan(span)
-		if obstacle := r.obstacle(span, v.plan.Columns, filtered); obstacle != "" {
+		if obstacle := v.obstacleIn(r, filtered); obstacle != "" {
 			v.obstacle = obstacle
 		} else {
 			found = v.startLoad(ctx, r, scan, filtered)
@@ -141,6 +142,12 @@ func (v *View) Open(ctx context.Context, run pushdown.Run) *Stream {
 		return nil
 	}
 	return v.newStream(found, span, run.Reverse)
+}
+
+// mayLoad reports whether a plan needs its rows as a load brings them: all of them, first to last.
+func mayLoad(plan *pushdown.Read) bool {
+	return len(plan.Lanes) == 1 && plan.Limit == 0 && !plan.Seeks() &&
+		!slices.ContainsFunc(plan.Lanes[0], func(run pushdown.Run) bool { return run.Reverse })
 }
 
 // Close ends a view whose streams are closed. Whole says that the read came to its end.
@@ -164,7 +171,7 @@ func (c *Cache) Explain(plan *pushdown.Read) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch t := c.tableOf(plan.Layout); {
-	case !c.isLong(t, plan):
+	case !c.isWorthLooking(t, plan):
 		return ""
 	case t.obstacle != "":
 		return "passed over last time, as " + t.obstacle

@@ -1,0 +1,15 @@
+package cache
+
+import (
+	"slices"
+
+	"hsql/pushdown"
+)
+
+// Holds guesses, without I/O, whether the cache would serve a plan that scans.
+func (c *Cache) Holds(plan *pushdown.Read) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.tableOf(plan.Layout)
+	return t.obstacle == "" && slices.ContainsFunc(t.segments, func(s *segment) bool { return s.load == nil && s.has(plan.Columns) })
+}
