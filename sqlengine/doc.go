@@ -8,6 +8,7 @@
 //	schema   shows the engine the catalog, to bind names against
 //	define   runs DDL, dml runs writes, and account runs grants
 //	scan     puts pushed-down reads into the engine's plan for a query
+//	batch    runs its joins, groupings and top-N on column batches where it can
 //	result   encodes the rows
 //
 // session holds what a connection keeps in between.

@@ -11,6 +11,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	"hsql/sqlengine/batch"
 	"hsql/sqlengine/dialect"
 	"hsql/sqlengine/result"
 	"hsql/sqlengine/scan"
@@ -36,17 +37,17 @@ func (s *statement) runSelect(tree ast.SelectStatement, params bindings) (wire.R
 		s.source.Watch = s.watch
 	}
 	if query, ok := tree.(*ast.Select); ok && s.Pushdown() {
-		if analysed, columns := short.Plan(s.ctx, query, params, s.readable); analysed != nil {
-			return s.runPlan(analysed, columns)
+		if analysed, columns := short.Plan(s.ctx, query, params, s.permitted); analysed != nil {
+			return s.runPlan(analysed, analysed, columns)
 		}
 	}
 	return s.runInEngine(tree, params)
 }
 
-func (s *statement) readable(name ast.TableName) *schema.Table {
+func (s *statement) permitted(name ast.TableName, privileges ...sql.PrivilegeType) *schema.Table {
 	database := cmp.Or(name.DbQualifier.String(), s.session.GetCurrentDatabase())
 	table := s.server.provider.Table(database, name.Name.String())
-	if table == nil || s.Allowed(s.ctx, database, table.Name(), sql.PrivilegeType_Select) != nil {
+	if table == nil || s.Allowed(s.ctx, database, table.Name(), privileges...) != nil {
 		return nil
 	}
 	return table
@@ -61,10 +62,10 @@ func (s *statement) runInEngine(tree ast.Statement, params bindings) (wire.Resul
 	if err != nil {
 		return wire.Result{}, err
 	}
-	return s.runPlan(analysed, analysed.Schema(s.ctx))
+	return s.runPlan(bound, analysed, analysed.Schema(s.ctx))
 }
 
-func (s *statement) runPlan(analysed sql.Node, columns sql.Schema) (wire.Result, error) {
+func (s *statement) runPlan(bound, analysed sql.Node, columns sql.Schema) (wire.Result, error) {
 	root, err := s.finish(analysed)
 	if err != nil {
 		return wire.Result{}, err
@@ -74,7 +75,7 @@ func (s *statement) runPlan(analysed sql.Node, columns sql.Schema) (wire.Result,
 		return wire.Result{}, err
 	}
 	if stream != nil {
-		return result.OfStream(s.ctx, columns, stream), nil
+		return wire.Result{Columns: result.Describe(s.ctx, bound, columns), Rows: result.Stream(stream)}, nil
 	}
 	rows, err := s.server.engine.Analyzer.ExecBuilder.Build(s.ctx, root, nil)
 	if err != nil {
@@ -83,7 +84,7 @@ func (s *statement) runPlan(analysed sql.Node, columns sql.Schema) (wire.Result,
 	if _, into := root.(*plan.Into); into || len(columns) == 0 || types.IsOkResultSchema(columns) {
 		return s.ok(drain(s.ctx, rows))
 	}
-	return result.OfRows(s.ctx, columns, rows), nil
+	return wire.Result{Columns: result.Describe(s.ctx, bound, columns), Rows: result.Rows(s.ctx, columns, rows)}, nil
 }
 
 // plan makes a bound statement ready to run.
@@ -104,12 +105,15 @@ func (s *statement) analyse(bound sql.Node, flags *sql.QueryFlags) (sql.Node, er
 
 // finish puts hsql's scans and MySQL's rules into an analysed plan.
 func (s *statement) finish(analysed sql.Node) (sql.Node, error) {
-	s.source.Reader, s.source.Admin, s.source.Plain = s.Reader, s.Store(), !s.Pushdown()
-	s.source.Cache = s.cache
+	s.source.Reader, s.source.Store, s.source.Plain = s.Reader, s.Store(), !s.Pushdown()
+	s.source.Cache, s.source.Sizes = s.cache, &s.server.sizes
 	if !s.server.config.ReadOnly {
 		s.source.Fold = s.server.writer.FoldSoon
 	}
 	root, err := s.source.Rewrite(s.ctx, analysed)
+	if err == nil && s.Pushdown() {
+		root, err = batch.Rewrite(s.ctx, root)
+	}
 	if err != nil {
 		return nil, err
 	}

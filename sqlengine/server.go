@@ -21,6 +21,7 @@ import (
 	"hsql/sqlengine/wire"
 	"hsql/store"
 	"hsql/table/cache"
+	"hsql/table/size"
 	"hsql/table/write"
 )
 
@@ -53,6 +54,7 @@ type Server struct {
 	writer   *write.Writer
 	cache    *cache.Cache // nil if there is none
 
+	sizes       size.Guesser
 	connections sync.Map // id to *connection
 }
 
@@ -70,6 +72,7 @@ func NewServer(ctx context.Context, config Config) (*Server, error) {
 	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: s.provider.ViewParser(s.parser)}}
 	a := dialect.Install(analyzer.NewBuilder(guardedProvider{s.provider})).AddOverrides(overrides).Build()
 	a.ExecBuilder.PriorityBuilder = guard{s}
+	a.Catalog.AuthHandler = schema.Authorizer{AuthorizationHandler: a.Catalog.AuthHandler}
 	s.engine = gms.New(a, nil)
 
 	if len(config.Catalog.Snapshot().Accounts()) == 0 {

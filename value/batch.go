@@ -58,6 +58,17 @@ func (c *Vector) AppendWord(word int64) {
 	c.Nulls, c.Words = append(c.Nulls, false), append(c.Words, word)
 }
 
+// AppendVector adds all rows of from to a vector without a dictionary.
+func (c *Vector) AppendVector(from *Vector) {
+	if !c.isString {
+		c.Nulls, c.Words = append(c.Nulls, from.Nulls...), append(c.Words, from.Words...)
+		return
+	}
+	for i := range from.Len() {
+		c.Append(from.At(i))
+	}
+}
+
 // At returns row i. Its bytes belong to the vector.
 func (c *Vector) At(i int) Value {
 	switch {

@@ -7,10 +7,6 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 )
 
-// maxBuffered is the most rows that a join looks up by key. HBase scans about twenty rows in the
-// time of one get, so beyond this a scan is quick in comparison unless the table is large.
-const maxBuffered = 20_000
-
 // buffered is one side of a join. If it has few rows, it reads them once and then replays them.
 type buffered struct {
 	plan.UnaryNode
@@ -27,7 +23,7 @@ func (n *buffered) fill(ctx *sql.Context, b sql.NodeExecBuilder, scope sql.Row) 
 	if err != nil {
 		return err
 	}
-	for n.filled = true; len(n.rows) <= maxBuffered; {
+	for n.filled = true; len(n.rows) <= MaxLookups; {
 		row, err := iter.Next(ctx)
 		if err == io.EOF { //nolint:errorlint // the engine ends its iterators with EOF itself
 			n.complete = true

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 
-	"hsql/pushdown"
 	"hsql/sqlengine/dialect/compare"
 )
 
@@ -123,76 +123,46 @@ func locate(ctx *sql.Context, node sql.Node, field *expression.GetField) (*Scan,
 	return nil, 0
 }
 
-// BuildRowIter takes the route whose driver seems smallest, now that the joins above have narrowed their scans.
+// BuildRowIter tries the routes from the smallest driver up, now that the joins above have narrowed their
+// scans, until one has few enough rows.
 func (j *keyJoin) BuildRowIter(ctx *sql.Context, b sql.NodeExecBuilder, row sql.Row) (sql.RowIter, error) {
 	sides := j.Child.Children()
-	best := slices.MinFunc(j.routes, func(a, b *route) int { return int(size(sides[a.driver]) - size(sides[b.driver])) })
-	driver := sides[best.driver]
-	if lookup, ok := driver.(*plan.HashLookup); ok {
-		driver = lookup.Child
-	}
-	if source := driver.(*buffered); !source.filled && size(source) <= size(best.target) {
-		scope := make(sql.Row, max(len(row), best.offset))
-		if err := source.fill(ctx, b, scope); err != nil {
+	sizes := [2]float64{estimate(ctx, sides[leftSide]), estimate(ctx, sides[rightSide])}
+	for _, r := range slices.SortedStableFunc(slices.Values(j.routes), func(a, b *route) int { return cmp.Compare(sizes[a.driver], sizes[b.driver]) }) {
+		driver := sides[r.driver]
+		if lookup, ok := driver.(*plan.HashLookup); ok {
+			driver = lookup.Child
+		}
+		source := driver.(*buffered)
+		if source.filled || sizes[r.driver] > max(MaxLookups, r.target.Estimate(ctx)/FilteredShare) {
+			break
+		}
+		if err := source.fill(ctx, b, make(sql.Row, max(len(row), r.offset))); err != nil {
 			return nil, err
 		}
 		if source.complete {
-			if err := best.narrow(ctx, source.rows); err != nil {
+			if err := r.narrow(ctx, source.rows); err != nil {
 				return nil, err
 			}
+			break
 		}
 	}
 	return b.Build(ctx, j.Child, row)
 }
 
 func (r *route) narrow(ctx *sql.Context, rows []sql.Row) error {
-	keys := make(pushdown.Or, len(rows))
-	scope := make(sql.Row, r.offset)
-	for i, row := range rows {
-		scope = append(scope[:r.offset], row...)
-		key := make(pushdown.And, len(r.links))
-		for part, l := range r.links {
-			var err error
-			if key[part], err = r.target.matching(ctx, l, scope); err != nil {
-				return err
+	keys, ok, err := r.target.keysOf(ctx, r.links, func(yield func(sql.Row) bool) {
+		scope := make(sql.Row, r.offset)
+		for _, row := range rows {
+			if scope = append(scope[:r.offset], row...); !yield(scope) {
+				return
 			}
 		}
-		keys[i] = key
+	})
+	if ok {
+		r.target.narrow(ctx, keys, true)
 	}
-	r.target.joined = and(r.target.joined, keys)
-	return nil
-}
-
-// size ranks plans by how many rows they are likely to give, from their shape alone.
-func size(node sql.Node) float64 {
-	const whole, fewRows, filtered = 1e9, 1e3, 0.1
-	switch n := node.(type) {
-	case *Scan:
-		read, err := n.plan()
-		switch {
-		case n.joined != nil, n.query.Limit > 0:
-			return fewRows
-		case err == nil && len(read.Lanes) == 0:
-			return float64(len(read.Keys))
-		case err == nil && read.Scan(read.Lanes[0][0]).Span.Stop != nil && !read.Sparse:
-			return whole * filtered * filtered
-		case n.query.Where != nil:
-			return whole * filtered
-		}
-		return whole
-	case *plan.Filter, *plan.GroupBy:
-		return size(n.Children()[0]) * filtered
-	case *plan.Limit, *plan.TopN:
-		return min(fewRows, size(n.Children()[0]))
-	}
-	if len(node.Children()) == 0 {
-		return 1
-	}
-	smallest := float64(whole)
-	for _, child := range node.Children() {
-		smallest = min(smallest, size(child))
-	}
-	return smallest
+	return err
 }
 
 func (j *keyJoin) String() string {
@@ -205,7 +175,7 @@ func (j *keyJoin) String() string {
 		ways = append(ways, fmt.Sprintf("%s by (%s)", r.target.name, strings.Join(columns, ", ")))
 	}
 	printer := sql.NewTreePrinter()
-	_ = printer.WriteNode("KeyJoin: looks up %s if the other side has at most %d rows", strings.Join(ways, " or "), maxBuffered)
+	_ = printer.WriteNode("KeyJoin: looks up %s if the other side has at most %d rows", strings.Join(ways, " or "), MaxLookups)
 	_ = printer.WriteChildren(j.Child.String())
 	return printer.String()
 }

@@ -14,6 +14,7 @@ import (
 	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/dialect/expr"
 	"hsql/sqlengine/schema"
+	"hsql/store"
 )
 
 // Rewrite replaces the mapped tables of an analysed plan by scans. The plan then runs once.
@@ -29,6 +30,8 @@ type rewriter struct {
 	source *Source
 	// repeated marks a part of the plan that runs again for each row of another.
 	repeated bool
+	// nested marks a part whose rows may start with those of an outer query.
+	nested bool
 }
 
 // tree rewrites from the leaves up, so that a node finds the scans below it in place.
@@ -64,7 +67,7 @@ func (r rewriter) subquery(ctx *sql.Context, e sql.Expression) (sql.Expression, 
 	if !ok {
 		return e, transform.SameTree, nil
 	}
-	r.repeated = true
+	r.nested, r.repeated = true, !subquery.CanCacheResults()
 	query, err := r.tree(ctx, subquery.Query)
 	return subquery.WithQuery(query), transform.NewTree, err
 }
@@ -73,12 +76,12 @@ func (r rewriter) node(ctx *sql.Context, node sql.Node) (sql.Node, error) {
 	switch n := node.(type) {
 	case *plan.ResolvedTable:
 		if t := schema.Of(n); t != nil {
-			scan, err := r.source.newScan(ctx, t)
+			scan, err := r.newScan(ctx, t)
 			scan.firstID, _ = n.Columns().Next(1)
 			return scan, err
 		}
 	case *schema.Cells:
-		return r.source.newScan(ctx, n.Table)
+		return r.newScan(ctx, n.Table)
 	case *plan.TableAlias:
 		if scan, ok := n.Child.(*Scan); ok {
 			scan.name, scan.schema = n.Name(), n.Schema(ctx)
@@ -107,23 +110,30 @@ func (r rewriter) node(ctx *sql.Context, node sql.Node) (sql.Node, error) {
 	case *plan.GroupBy:
 		return pushExtremes(ctx, n)
 	case *plan.JoinNode:
-		if !r.repeated {
+		if !r.repeated && !r.nested {
 			return planJoin(ctx, n)
 		}
 	}
 	return node, nil
 }
 
-func (s *Source) newScan(ctx *sql.Context, t *schema.Table) (*Scan, error) {
+func (r rewriter) newScan(ctx *sql.Context, t *schema.Table) (*Scan, error) {
+	s := r.source
 	scan := &Scan{Table: t, source: s, name: t.Name(), schema: t.Schema(ctx)}
 	scan.query = pushdown.Query{Columns: t.Columns, AsOf: t.AsOf, Plain: s.Plain}
+	if s.Measure {
+		scan.work = &work{Meter: store.Meter{Parent: store.MeterOf(ctx)}}
+	}
+	if scan.repeated = r.repeated; r.repeated || r.nested { // the engine runs any EXISTS anew for each row
+		scan.kept = &kept{refused: s.Plain || s.Watch != nil}
+	}
 	if s.Watch != nil {
 		scan.query.Columns = append(slices.Clip(t.Columns), layout.RawCells)
 	}
 	if t.AsOf == nil {
 		return scan, nil
 	}
-	descriptor, err := s.Admin.Describe(ctx, t.Entry.Layout.Mapping.Table)
+	descriptor, err := s.Store.Describe(ctx, t.Entry.Layout.Mapping.Table)
 	scan.query.Descriptor = &descriptor
 	return scan, err
 }
@@ -166,7 +176,7 @@ func (r rewriter) pushOrder(node sql.Node, conditions sql.SortConditions) bool {
 		case *plan.Project:
 			for i, key := range keys {
 				field := fieldOf(key)
-				if field == nil || r.repeated { // there, an outer row shifts the field's index
+				if field == nil || r.repeated || r.nested { // there, an outer row shifts the field's index
 					return false
 				}
 				keys[i] = n.Projections[field.Index()]
@@ -204,13 +214,13 @@ func (s *Scan) takeOrder(order []pushdown.Order) bool {
 
 // pushLimit tells the scan below how many rows are needed, if none is dropped in between.
 func pushLimit(ctx *sql.Context, limit *plan.Limit) sql.Node {
-	rows, ok := count(ctx, limit.Limit)
+	rows, ok := Count(ctx, limit.Limit)
 	for node := limit.Child; ok && rows > 0 && !limit.CalcFoundRows; node = node.Children()[0] {
 		switch n := node.(type) {
 		case *plan.Project:
 		case *plan.Offset:
 			var offset int64
-			offset, ok = count(ctx, n.Offset)
+			offset, ok = Count(ctx, n.Offset)
 			rows += offset
 		case *Scan:
 			q := n.query
@@ -224,8 +234,8 @@ func pushLimit(ctx *sql.Context, limit *plan.Limit) sql.Node {
 	return limit
 }
 
-// count evaluates a LIMIT or an OFFSET that is small enough to add to another.
-func count(ctx *sql.Context, e sql.Expression) (int64, bool) {
+// Count evaluates a LIMIT or an OFFSET that is small enough to add to another.
+func Count(ctx *sql.Context, e sql.Expression) (int64, bool) {
 	v, _ := expr.Constant(ctx, e)
 	n, huge, ok := convert.Integer(v)
 	return n, ok && !huge && 0 <= n && n <= math.MaxInt64/4

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 
+	"hsql/pushdown"
 	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/store"
@@ -13,30 +14,42 @@ import (
 	"hsql/value"
 )
 
-// batches is one run of a scan. Its TIMESTAMP columns are in the connection's time zone.
+// batches is one run of a scan.
 type batches struct {
 	scan *Scan
 	rows *table.Rows
-	zone localizer
+	finisher
 }
 
-func (s *Scan) open(ctx *sql.Context, outerRow sql.Row) (*batches, error) {
-	read, err := s.planFor(ctx, outerRow)
-	if err != nil {
-		return nil, err
-	}
-	var readCtx context.Context = ctx
-	if s.source.Measure {
-		if s.work == nil {
-			s.work = &work{Meter: store.Meter{Parent: store.MeterOf(ctx)}}
-		}
-		s.work.last = read
-		s.work.runs++
-		readCtx = store.WithMeter(ctx, &s.work.Meter)
-	}
-	rows := table.Read(readCtx, s.source.Reader(), read, s.options(ctx))
+// finisher sifts a read's batches, and moves their TIMESTAMP columns into the connection's time zone.
+type finisher struct {
+	sieves []sieve
+	sifter sifter
+	zone   localizer
+}
+
+func (s *Scan) newFinisher(zone *time.Location) finisher {
+	return finisher{sieves: s.sieves, zone: localizer{zone: zone}}
+}
+
+func (f *finisher) finish(batch *value.Batch) *value.Batch {
+	return f.zone.apply(f.sifter.apply(f.sieves, batch))
+}
+
+func (s *Scan) start(ctx *sql.Context, read *pushdown.Read, zone *time.Location) *batches {
+	rows := table.Read(s.begin(ctx, read), s.source.Reader(), read, s.options(ctx))
 	s.source.track(rows)
-	return &batches{scan: s, rows: rows, zone: localizer{zone: convert.Zone(ctx)}}, nil
+	return &batches{s, rows, s.newFinisher(zone)}
+}
+
+// begin counts a run for EXPLAIN ANALYZE, and returns the context that measures it.
+func (s *Scan) begin(ctx *sql.Context, read *pushdown.Read) context.Context {
+	if s.work == nil {
+		return ctx
+	}
+	s.work.last = read
+	s.work.runs++
+	return store.WithMeter(ctx, &s.work.Meter)
 }
 
 func (s *Scan) options(ctx *sql.Context) table.Options {
@@ -55,14 +68,17 @@ func (b *batches) next() (*value.Batch, error) {
 	if work != nil {
 		defer func(start time.Time) { work.waited += time.Since(start) }(time.Now())
 	}
-	batch, err := b.rows.Next()
-	if err != nil {
-		return nil, err
+	var batch *value.Batch
+	for batch == nil || batch.Len == 0 {
+		read, err := b.rows.Next()
+		if err != nil {
+			return nil, err
+		}
+		if work != nil {
+			work.rows += read.Len
+		}
+		batch = b.finish(read)
 	}
-	if work != nil {
-		work.rows += batch.Len
-	}
-	batch = b.zone.apply(batch)
 	if watch := b.scan.source.Watch; watch != nil {
 		return batch, watch(b.scan.layout(), &batch.Columns[len(b.scan.query.Columns)-1])
 	}
@@ -110,15 +126,19 @@ func (it *rowIter) Next(*sql.Context) (sql.Row, error) {
 		}
 		it.at = 0
 	}
-	row := make(sql.Row, len(it.scan.Columns))
+	it.at++
+	return it.scan.row(it.batch, it.at-1), nil
+}
+
+func (s *Scan) row(batch *value.Batch, at int) sql.Row {
+	row := make(sql.Row, len(s.Columns))
 	for i := range row {
-		if slot := it.scan.slot(i); slot >= 0 {
-			column := &it.batch.Columns[slot]
-			row[i] = convert.GoValue(column.Type, column.At(it.at))
+		if slot := s.slot(i); slot >= 0 {
+			column := &batch.Columns[slot]
+			row[i] = convert.GoValue(column.Type, column.At(at))
 		}
 	}
-	it.at++
-	return row, nil
+	return row
 }
 
 func (it *rowIter) Close(*sql.Context) error {

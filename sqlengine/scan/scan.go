@@ -11,6 +11,7 @@ import (
 
 	"hsql/mapping/layout"
 	"hsql/pushdown"
+	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/schema"
 	"hsql/store"
 	"hsql/table/cache"
@@ -30,8 +31,13 @@ type Scan struct {
 	slots []int // nil if all columns are read
 	// outer are comparisons with the row of an enclosing query. A filter above checks them too.
 	outer []link
-	// joined is the keys that a join above has found to be the only ones that it needs.
-	joined pushdown.Predicate
+	// repeated means that the scan runs again for each row of another. kept is nil unless it may.
+	repeated bool
+	kept     *kept
+	// joined and sieves keep to the keys that the joins above need, in the read and after it.
+	joined     pushdown.Predicate
+	sieves     []sieve
+	joinedKeys int
 
 	planned *pushdown.Read // for query, kept until it changes
 	work    *work
@@ -108,11 +114,20 @@ func (s *Scan) planFor(ctx *sql.Context, outerRow sql.Row) (*pushdown.Read, erro
 
 // RowIter implements sql.ExecSourceRel.
 func (s *Scan) RowIter(ctx *sql.Context, outerRow sql.Row) (sql.RowIter, error) {
-	batches, err := s.open(ctx, outerRow)
+	if rows, err := s.kept.find(ctx, s, outerRow); rows != nil || err != nil {
+		return rows, err
+	}
+	read, err := s.planFor(ctx, outerRow)
+	if err == nil {
+		err = s.kept.consider(ctx, s, read)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &rowIter{batches: batches}, nil
+	if rows, err := s.kept.find(ctx, s, outerRow); rows != nil || err != nil {
+		return rows, err
+	}
+	return &rowIter{batches: s.start(ctx, read, convert.Zone(ctx))}, nil
 }
 
 // String is the scan's part of EXPLAIN.

@@ -5,6 +5,7 @@ import (
 	"hsql/store"
 	"hsql/table"
 	"hsql/table/cache"
+	"hsql/table/size"
 	"hsql/value"
 )
 
@@ -12,7 +13,9 @@ import (
 type Source struct {
 	// Reader is asked only once a table is read, as that begins a transaction without autocommit.
 	Reader func() store.Reader
-	Admin  store.Admin
+	// Store is for what a plan needs to know of a table, and Sizes guesses from it how large that is.
+	Store store.Store
+	Sizes *size.Guesser
 	// Plain turns pushdown off.
 	Plain bool
 	// Cache, if set, returns the cache that may serve a table, or nil.
@@ -24,11 +27,15 @@ type Source struct {
 	// Measure makes scans count their work, for EXPLAIN ANALYZE.
 	Measure bool
 
-	open map[*table.Rows]struct{}
+	open    map[*table.Rows]struct{}
+	closers []func()
 }
 
 // Close ends the reads that are still open: the engine drops its iterators when one of them fails.
 func (s *Source) Close() {
+	for _, closer := range s.closers {
+		closer()
+	}
 	for rows := range s.open {
 		s.close(rows)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 
+	"hsql/sqlengine/dialect/convert"
 	"hsql/value"
 )
 
@@ -32,9 +33,12 @@ func OpenStream(ctx *sql.Context, root sql.Node) (*Stream, error) {
 			for i, at := range stream.Columns {
 				stream.Columns[i] = n.slot(at)
 			}
-			var err error
-			stream.batches, err = n.open(ctx, nil)
-			return stream, err
+			read, err := n.plan()
+			if err != nil {
+				return nil, err
+			}
+			stream.batches = n.start(ctx, read, convert.Zone(ctx))
+			return stream, nil
 		case *plan.Project:
 			for i, at := range stream.Columns {
 				field := fieldOf(n.Projections[at])
@@ -44,13 +48,13 @@ func OpenStream(ctx *sql.Context, root sql.Node) (*Stream, error) {
 				stream.Columns[i] = field.Index()
 			}
 		case *plan.Limit:
-			limit, ok := count(ctx, n.Limit)
+			limit, ok := Count(ctx, n.Limit)
 			if !ok || n.CalcFoundRows {
 				return nil, nil
 			}
 			stream.left = max(0, min(stream.left, limit-stream.skip))
 		case *plan.Offset:
-			offset, ok := count(ctx, n.Offset)
+			offset, ok := Count(ctx, n.Offset)
 			if !ok {
 				return nil, nil
 			}
