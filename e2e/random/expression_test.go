@@ -107,9 +107,9 @@ func (g *generator) kin(f field) *node {
 	return g.own(f)
 }
 
-// bound is neither NULL nor a double for a large number: MySQL's BETWEEN would round all three operands.
+// bound is not NULL or a double where MySQL's BETWEEN would round all three operands, or take them for text.
 func (g *generator) bound(f field) *node {
-	if n := g.kin(f); n.text != null && !strings.Contains(n.text, "e") || f.small || f.family != exact {
+	if n := g.kin(f); n.text != null && !strings.Contains(n.text, "e") || f.small || f.family != exact && f.family != duration {
 		return n
 	}
 	return g.own(f)

@@ -152,7 +152,7 @@ func (g *generator) subqueryTest(outer scope) *node {
 		return form("§EXISTS (SELECT 1 §)", not, correlated)
 	case n == 3 && b.family != enum:
 		return form("§ § (SELECT §(§) §)", a.ref(), g.one(comparisons...), g.one("MIN", "MAX"), b.ref(), rest)
-	case n == 5 && a.family == exact && a.ddl == b.ddl:
+	case n == 5 && a.small && a.ddl == b.ddl: // MySQL misorders large unsigned numbers here
 		return form("§ § § (SELECT § §)", a.ref(), g.one("=", "<>", "<", ">="), g.one("ANY", "ALL"), b.ref(), rest)
 	case n == 4:
 		c, d, _ := g.pair(outer, s)

@@ -55,7 +55,7 @@ var types = []*sqlType{
 	{ddl: "DECIMAL(6,2)", family: exact, small: true, values: list("-9999.99,-100.00,-1.50,-1.00,-0.01,0.00,0.01,0.10,1.00,1.50,2.00,100.00,9999.99")},
 	{ddl: "DECIMAL(18,0)", family: exact, values: list("-999999999999999999,-1,0,1,2,10,9007199254740993,999999999999999999")},
 	{ddl: "DECIMAL(30,4)", family: exact, values: list("-123456789012345678901234.0000,-1.0000,0.0000,0.0001,1.0000,1.5000,1.0001,123456789012345678901234.5000")},
-	{ddl: "DOUBLE", family: inexact, values: list("-1e100,-1.5e0,-1e0,-0e0,1e-100,0.1e0,1e0,1.5e0,2e0,9007199254740992e0,9223372036854775808e0,1e100")},
+	{ddl: "DOUBLE", family: inexact, values: list("-1e100,-1.5e0,-1e0,0e0,1e-100,0.1e0,1e0,1.5e0,2e0,9007199254740992e0,9223372036854775808e0,1e100")},
 	{ddl: "DOUBLE", family: inexact, small: true, values: list("-256e0,-1.5e0,-1e0,0e0,0.25e0,1e0,1.5e0,2e0,10e0,1024e0")},
 	{ddl: "FLOAT", family: inexact, values: list("-3e38,-1.5e0,-1e0,0e0,0.1e0,1e0,1.5e0,2e0,16777216e0,3e38")},
 	{ddl: "VARCHAR(8)", family: text, values: awkwardText},

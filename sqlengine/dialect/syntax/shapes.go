@@ -28,18 +28,28 @@ func nameDistinctKeys(s *ast.Select) {
 	}
 	for _, key := range s.OrderBy {
 		if n := ordinal(key.Expr); 0 < n && n <= width(s) {
-			// Of items that are alike, only the first gets the name that they would share.
-			items := arguments(s.SelectExprs)
-			first := slices.IndexFunc(items, func(e ast.Expr) bool { return ast.String(e) == ast.String(items[n-1]) })
-			item := s.SelectExprs[first].(*ast.AliasedExpr)
+			item := s.SelectExprs[n-1].(*ast.AliasedExpr)
 			if item.As.IsEmpty() && !isColumn(item.Expr) {
-				item.As = ast.NewColIdent(item.InputExpression)
+				item.As = ast.NewColIdent(unsharedName(s, item))
 			}
 			if !item.As.IsEmpty() {
 				key.Expr = &ast.ColName{Name: item.As}
 			}
 		}
 	}
+}
+
+// unsharedName returns an item's text, with spaces after it while another item has that name.
+func unsharedName(s *ast.Select, item *ast.AliasedExpr) string {
+	name := item.InputExpression
+	shares := func(e ast.SelectExpr) bool {
+		other := e.(*ast.AliasedExpr)
+		return other != item && (other.As.EqualString(name) || other.As.IsEmpty() && strings.EqualFold(other.InputExpression, name))
+	}
+	for slices.ContainsFunc(s.SelectExprs, shares) {
+		name += " "
+	}
+	return name
 }
 
 // bareAggregates returns the items that are aggregates without an alias, if they need enclosing. The binder
