@@ -74,6 +74,7 @@ func TestRandom(t *testing.T) {
 		}},
 	} {
 		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
 			count, first := s.short, *firstSeed
 			if *long {
 				count = s.long
