@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"hsql/store"
 	"hsql/store/hbase/rpc"
@@ -52,6 +53,12 @@ type attempt struct {
 }
 
 func (w *write) send(tasks []task) {
+	if slices.ContainsFunc(tasks, func(t task) bool { return w.mutations[t.index].If != nil }) {
+		if err := w.store.checkConditions(w.ctx, tasks[0].region); err != nil {
+			fail(tasks, err)
+			return
+		}
+	}
 	attempts := make([]attempt, len(tasks))
 	for i := range tasks {
 		attempts[i] = attempt{&tasks[i], newNonce()}

@@ -43,6 +43,18 @@ func TestMutateThroughProxy(t *testing.T) {
 		wantCells(t, f.get(t, "plain", "guarded"), []string{"plain d:a=1", "guarded d:a=1"})
 	})
 
+	t.Run("a server that would overlook a condition gets no write", func(t *testing.T) {
+		f, p := direct.proxied(t, Config{})
+		f.recentServers.Clear()
+		p.set(first(1000, "Multi", fault{old: true}))
+		m := put("unguarded", "1")
+		m.If = store.CellIs{Column: columnA, Value: []byte("0")}
+		if err := f.try(t.Context(), m).Err; err == nil || errors.Is(err, store.ErrUnknownOutcome) || !strings.Contains(err.Error(), "2.4") {
+			t.Errorf("got %v, want a refusal that names the version", err)
+		}
+		wantCells(t, f.get(t, "unguarded"), nil)
+	})
+
 	t.Run("an increment whose reply is lost counts once", func(t *testing.T) {
 		f, p := direct.proxied(t, Config{})
 		p.set(first(1, "Multi", fault{cut: true}))

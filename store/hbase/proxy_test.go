@@ -25,6 +25,8 @@ type fault struct {
 	stall bool
 	// throw answers with this exception in the server's stead.
 	throw string
+	// old takes the conditions out of a batch, as a server before HBase 2.4 cannot see them.
+	old bool
 }
 
 // proxy stands on loopback between a store and the test cluster's servers.
@@ -38,7 +40,7 @@ type proxy struct {
 	sockets  []net.Conn
 }
 
-// proxied returns f with a store that goes through a proxy, and has the table's layout already.
+// proxied returns f with a store that goes through a proxy, and knows the table's layout and servers already.
 func (f fixture) proxied(t *testing.T, config Config) (fixture, *proxy) {
 	p := &proxy{calls: map[string]int{}, scanners: map[uint64]bool{}}
 	t.Cleanup(func() {
@@ -54,8 +56,11 @@ func (f fixture) proxied(t *testing.T, config Config) (fixture, *proxy) {
 		return p.interpose(server)
 	}
 	f.Store = open(t, config)
-	_, err := f.Regions(t.Context(), f.table)
+	l, err := f.layoutOf(t.Context(), f.table, nil)
 	must(t, err)
+	for i := range l.regions {
+		must(t, f.checkConditions(t.Context(), &l.regions[i]))
+	}
 	p.set(nil)
 	return f, p
 }
@@ -162,6 +167,9 @@ func (p *proxy) relayCall(client, server net.Conn) error {
 		_, err = client.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), body...))
 		return err
 	}
+	if f.old {
+		request = withoutConditions(request)
+	}
 	if _, err := server.Write(request); err != nil {
 		return err
 	}
@@ -177,6 +185,16 @@ func (p *proxy) relayCall(client, server net.Conn) error {
 	}
 	_, err = client.Write(reply)
 	return err
+}
+
+func withoutConditions(frame []byte) []byte {
+	header, n := protowire.ConsumeBytes(frame[4:])
+	encoded, m := protowire.ConsumeBytes(frame[4+n:])
+	var request pb.MultiRequest
+	_ = proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(encoded, &request)
+	encoded, _ = proto.Marshal(&request)
+	body := append(protowire.AppendBytes(protowire.AppendBytes(nil, header), encoded), frame[4+n+m:]...)
+	return append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), body...)
 }
 
 func (p *proxy) watchScanner(requestFrame, replyFrame []byte) {

@@ -30,6 +30,9 @@ type Store struct {
 	// nonceGroup tells this client's nonces from those of others.
 	nonceGroup uint64
 
+	// recentServers holds the addresses of the servers known to test conditions.
+	recentServers sync.Map
+
 	metaServer, master *cached[string]
 	mu                 sync.RWMutex
 	layouts            map[store.TableName]*cached[layout]

@@ -20,6 +20,28 @@
     </profile>
 
     <profile>
+      <id>oldest</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hbase</groupId>
+          <artifactId>hbase-server</artifactId>
+          <version>2.4.18</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
+      <id>jdbc</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.mysql</groupId>
+          <artifactId>mysql-connector-j</artifactId>
+          <version>9.4.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
       <id>phoenix</id>
       <properties>
         <hbase>2.6.1-hadoop3</hbase>

@@ -73,6 +73,17 @@ func (m *Multi) AddMutation(region *pb.RegionSpecifier, mutation *store.Mutation
 	return nil
 }
 
+// AddProbe adds a condition without a mutation. Its result is an error if the server overlooks it.
+func (m *Multi) AddProbe(region *pb.RegionSpecifier) error {
+	condition, err := encodeCondition(&store.Mutation{Key: []byte{0}, If: store.CellIs{}})
+	if err == nil {
+		added := m.add(region, group{alone: true, conditional: true})
+		added.Atomic = nil // which a server reports as processed too
+		condition.setIn(added)
+	}
+	return err
+}
+
 func (m *Multi) add(region *pb.RegionSpecifier, g group, actions ...*pb.Action) *pb.RegionAction {
 	last := len(m.groups) - 1
 	if g.alone || last < 0 || m.groups[last].alone || m.Request.RegionAction[last].Region != region {
@@ -182,7 +193,7 @@ func encodeCondition(mutation *store.Mutation) (laterFields, error) {
 	return laterFields{}.message(conditionOfGroup, condition)
 }
 
-var errConditionIgnored = errors.New("the server ignored the condition, as HBase does before version 2.4")
+var errConditionIgnored = errors.New("the region server does not test the conditions of writes; hsql needs HBase 2.4 or later")
 
 // Results returns one result for each operation, in the order in which they were added.
 func (m *Multi) Results(response *pb.MultiResponse, cells []byte) ([]Result, error) {
