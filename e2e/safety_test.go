@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -84,7 +83,7 @@ func TestAnOrdinaryAccountHasOnlyItsGrants(t *testing.T) {
 	reader.want("SELECT v FROM open", "public")
 	reader.want("SHOW TABLES", "open")
 	reader.want("SELECT DISTINCT table_name FROM information_schema.columns WHERE table_schema = 'hsql'", "open")
-	for _, statement := range []string{
+	reader.denied(
 		"SELECT * FROM closed", "SELECT * FROM peek", "EXPLAIN SELECT * FROM closed", "SELECT 1 + (SELECT k FROM closed)",
 		"SELECT * FROM open WHERE v IN (SELECT v FROM closed)", "WITH c AS (SELECT * FROM closed) SELECT * FROM c",
 		"SHOW CREATE TABLE closed", "SHOW CREATE MAPPING closed", "SHOW COLUMNS FROM closed", "SHOW HBASE TABLES",
@@ -94,12 +93,7 @@ func TestAnOrdinaryAccountHasOnlyItsGrants(t *testing.T) {
 		"CREATE MAPPING mine ON '{ns}:closed' (k INT KEY, v TEXT FROM 'f:v')", "CREATE DATABASE mine", "DROP DATABASE hsql",
 		"CREATE USER friend IDENTIFIED BY 'x'", "GRANT ALL ON *.* TO reader", "ALTER USER root IDENTIFIED BY 'x'",
 		"SET GLOBAL sql_mode = ''", "SET @@global.max_connections = 1", "SET @a = 1, GLOBAL local_infile = 0",
-	} {
-		err := reader.try(statement)
-		if failure, ok := errors.AsType[*mysql.MySQLError](err); !ok || !slices.Contains([]uint16{1044, 1142, 1227}, failure.Number) {
-			t.Errorf("%s: got %v, want access denied", statement, err)
-		}
-	}
+	)
 	if listed := strings.Join(reader.rows("SHOW MAPPINGS"), "\n"); strings.Contains(listed, "closed") {
 		t.Errorf("SHOW MAPPINGS lists:\n%s", listed)
 	}

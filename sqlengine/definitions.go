@@ -31,15 +31,21 @@ func (s *statement) runMapping(tree ddl.Statement) (wire.Result, error) {
 }
 
 func (s *statement) runDefinition(tree ast.Statement, params bindings) (types.OkResult, error) {
+	if err := account.CheckClauses(tree); err != nil {
+		return types.OkResult{}, err
+	}
 	end, err := s.beginDefinition()
 	if err != nil {
 		return types.OkResult{}, err
 	}
 	defer end()
-	if define.Handles(tree) && !define.NeedsPlan(tree) {
-		return define.Run(s.ctx, s, tree, nil)
+	toBind := tree
+	if define.Handles(tree) {
+		if toBind = define.ToBind(tree); toBind == nil {
+			return define.Run(s.ctx, s, tree, nil)
+		}
 	}
-	bound, _, err := s.bind(tree, params)
+	bound, _, err := s.bind(toBind, params)
 	if err != nil {
 		return types.OkResult{}, err
 	}

@@ -50,7 +50,9 @@ func (s *statement) dispatch(p *parsed, params bindings) (wire.Result, error) {
 		return s.ok(types.OkResult{}, s.runTransaction(tree))
 	case *ast.Set:
 		return s.runSet(tree, params)
-	case *ast.Show, *ast.ShowGrants, *ast.ShowPrivileges, *ast.Use:
+	case *ast.ShowGrants:
+		return s.runInEngine(s.allowOwnGrants(*tree), params)
+	case *ast.Show, *ast.ShowPrivileges, *ast.Use:
 		return s.runInEngine(tree, params)
 	case *ast.Explain:
 		return s.explain(tree, params)
@@ -70,7 +72,10 @@ func (s *statement) dispatch(p *parsed, params bindings) (wire.Result, error) {
 
 // bind resolves a statement's names and checks the privileges that MySQL asks for.
 func (s *statement) bind(tree ast.Statement, params bindings) (sql.Node, *sql.QueryFlags, error) {
-	ctx, done := schema.Binding(s.ctx)
+	if err := restoreWriteCheck(tree); err != nil {
+		return nil, nil, err
+	}
+	ctx, done := schema.Binding(s.ctx, s.Allowed)
 	defer done()
 	binder := planbuilder.New(ctx, s.server.engine.Analyzer.Catalog, nil)
 	if len(params) > 0 {

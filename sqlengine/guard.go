@@ -8,6 +8,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	"hsql/sqlengine/account"
 	"hsql/sqlengine/dialect"
 	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/sqlengine/schema"
@@ -60,19 +61,36 @@ func (g guard) checkGlobal(ctx *sql.Context, assignment sql.Expression) error {
 	return session.CheckVariable(variable.Name, v)
 }
 
-// allowLoad lets LOAD DATA read the client's files only, which takes the right to insert and not FILE.
-func allowLoad(load *ast.Load) error {
-	if !load.Local {
-		return errServerFiles
+// restoreWriteCheck says which privilege a write takes. The parser forgets that if a WITH clause has
+// the target's name, and asks for FILE where LOAD DATA LOCAL reads only the client's.
+func restoreWriteCheck(tree ast.Statement) error {
+	check := func(table ast.TableName, replaces bool) ast.AuthInformation {
+		auth := ast.AuthInformation{
+			AuthType: ast.AuthType_INSERT, TargetType: ast.AuthTargetType_SingleTableIdentifier,
+			TargetNames: []string{table.DbQualifier.String(), table.Name.String()},
+		}
+		if replaces {
+			auth.AuthType = ast.AuthType_REPLACE
+		}
+		return auth
 	}
-	load.Auth = ast.AuthInformation{
-		AuthType: ast.AuthType_INSERT, TargetType: ast.AuthTargetType_SingleTableIdentifier,
-		TargetNames: []string{load.Table.DbQualifier.String(), load.Table.Name.String()},
-	}
-	if load.IgnoreOrReplace == ast.ReplaceStr {
-		load.Auth.AuthType = ast.AuthType_REPLACE
+	switch t := tree.(type) { // package dml checks the targets of UPDATE and DELETE
+	case *ast.Insert:
+		t.Auth = check(t.Table, t.Action == ast.ReplaceStr)
+	case *ast.Load:
+		if t.Auth = check(t.Table, t.IgnoreOrReplace == ast.ReplaceStr); !t.Local {
+			return errServerFiles
+		}
 	}
 	return nil
+}
+
+// allowOwnGrants lets an account see its own grants without the right to read those of all.
+func (s *statement) allowOwnGrants(show ast.ShowGrants) *ast.ShowGrants {
+	if len(show.Using) == 0 && (show.For == nil || account.IsSelf(s.ctx, show.For.Name, show.For.Host)) {
+		show.For, show.Auth.AuthType = nil, ast.AuthType_IGNORE
+	}
+	return &show
 }
 
 // guardedProvider hides the engine's LOAD_FILE behind a refusal.

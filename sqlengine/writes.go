@@ -12,6 +12,7 @@ import (
 	"hsql/sqlengine/dml"
 	"hsql/sqlengine/result"
 	"hsql/sqlengine/scan"
+	"hsql/sqlengine/short"
 	"hsql/sqlengine/wire"
 	"hsql/store"
 	"hsql/table/write"
@@ -34,12 +35,7 @@ func (s *statement) runWrite(tree ast.Statement, params bindings) (wire.Result, 
 	if err := s.checkWritable(); err != nil {
 		return wire.Result{}, err
 	}
-	if load, ok := tree.(*ast.Load); ok {
-		if err := allowLoad(load); err != nil {
-			return wire.Result{}, err
-		}
-	}
-	bound, flags, err := s.bind(tree, params)
+	bound, flags, err := s.bindWrite(tree, params)
 	if err != nil {
 		return wire.Result{}, err
 	}
@@ -53,9 +49,19 @@ func (s *statement) runWrite(tree ast.Statement, params bindings) (wire.Result, 
 	return result.OfRows(s.ctx, done.Schema, sql.RowsToRowIter(done.Rows...)), nil
 }
 
+func (s *statement) bindWrite(tree ast.Statement, params bindings) (sql.Node, *sql.QueryFlags, error) {
+	if s.Pushdown() {
+		if bound := short.Write(s.ctx, tree, params, s.permitted); bound != nil {
+			return bound, new(sql.QueryFlags), nil
+		}
+	}
+	return s.bind(tree, params)
+}
+
 // watch makes COMMIT fail if one of the rows changes first.
 func (s *statement) watch(l *layout.Layout, cells *value.Vector) error {
-	for row := range cells.Nulls {
+	// A cursor can outlive its transaction.
+	for row := 0; row < len(cells.Nulls) && s.session.InTransaction(); row++ {
 		if err := s.Tx().Watch(l, cells.At(row).Bytes); err != nil {
 			return err
 		}

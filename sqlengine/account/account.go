@@ -76,6 +76,9 @@ func (a *Accounts) Refresh() error {
 	a.loading.Lock()
 	defer a.loading.Unlock()
 	snapshot := a.catalog.Snapshot()
+	if a.loaded.Load() == snapshot.Version() {
+		return nil
+	}
 	if err := load(a.grants, snapshot.Accounts()); err != nil {
 		return err
 	}
@@ -88,9 +91,7 @@ func (a *Accounts) LogIn(login wire.Login) (sql.Client, error) {
 	if err := a.Refresh(); err != nil {
 		return sql.Client{}, err
 	}
-	reader := a.grants.Reader()
-	defer reader.Close()
-	if user := a.grants.GetUser(reader, login.User, login.Host, false); user != nil && !user.Locked && hasPassword(user) {
+	if user := closest(a.grants, login.User, login.Host); user != nil && !user.Locked && hasPassword(user) {
 		hash, err := mysql.DecodeMysqlNativePasswordHex(user.AuthString)
 		if err == nil && len(login.Scramble) == len(hash) && mysql.VerifyHashedMysqlNativePassword(login.Scramble, login.Salt, hash) {
 			return sql.Client{User: user.User, Address: user.Host, Capabilities: login.Capabilities}, nil

@@ -1,7 +1,9 @@
 package account
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/mysql_db"
@@ -32,7 +34,7 @@ func (a *Accounts) Change(ctx *sql.Context, builder sql.NodeExecBuilder, stateme
 	if !ok {
 		return sqlerr.Unsupported("this account statement")
 	}
-	if alter, ok := statement.(*plan.AlterUser); ok && !isSelf(ctx, alter.User.UserName) {
+	if alter, ok := statement.(*plan.AlterUser); ok && !IsSelf(ctx, alter.User.Name, alter.User.Host) {
 		// The engine lets an account alter those with its name on any host.
 		if err := a.Allowed(ctx, "", "", sql.PrivilegeType_CreateUser); err != nil {
 			return err
@@ -45,11 +47,7 @@ func (a *Accounts) Change(ctx *sql.Context, builder sql.NodeExecBuilder, stateme
 			if err != nil {
 				return err
 			}
-			rows, err := builder.Build(ctx, onCopy, nil)
-			if err == nil {
-				_, err = sql.RowIterToRows(ctx, rows)
-			}
-			return err
+			return run(ctx, builder, onCopy, grants)
 		})
 		d.SetAccounts(changed)
 		return err
@@ -60,9 +58,64 @@ func (a *Accounts) Change(ctx *sql.Context, builder sql.NodeExecBuilder, stateme
 	return a.Refresh()
 }
 
-func isSelf(ctx *sql.Context, name plan.UserName) bool {
+func run(ctx *sql.Context, builder sql.NodeExecBuilder, statement sql.Node, grants *mysql_db.MySQLDb) error {
+	if err := keepExactNames(statement, grants); err != nil {
+		return err
+	}
+	rows, err := builder.Build(ctx, statement, nil)
+	if err == nil {
+		_, err = sql.RowIterToRows(ctx, rows)
+	}
+	if revoke, ok := statement.(*plan.Revoke); ok && revoke.PrivilegeLevel.Database == "*" && revoke.Privileges[0].Type == plan.PrivilegeType_All {
+		// The engine takes only the global privileges away, and MySQL those on databases and tables too.
+		editor := grants.Editor()
+		defer editor.Close()
+		for _, name := range revoke.Users {
+			user, _ := editor.GetUser(keyOf(name))
+			user.PrivilegeSet.ClearAll()
+		}
+	}
+	return err
+}
+
+// CheckClauses refuses the restrictions on an account that the engine accepts and nothing enforces.
+func CheckClauses(statement ast.Statement) error {
+	var clause string
+	switch s := statement.(type) {
+	case *ast.CreateUser:
+		switch {
+		case s.Locked:
+			clause = "ACCOUNT LOCK"
+		case s.TLSOptions != nil && *s.TLSOptions != (ast.TLSOptions{}):
+			clause = "REQUIRE"
+		case s.AccountLimits != nil:
+			clause = "resource limits"
+		case hasPolicy(s.PasswordOptions):
+			clause = "password policies"
+		case len(s.DefaultRoles) > 0:
+			clause = "DEFAULT ROLE; every role that is granted is active"
+		}
+	case *ast.DDL:
+		if s.AccountLimits != nil {
+			clause = "resource limits"
+		}
+	}
+	if clause == "" {
+		return nil
+	}
+	return sqlerr.Unsupported("accounts with " + clause)
+}
+
+// hasPolicy leaves out the fields that the parser fills in unasked.
+func hasPolicy(o *ast.PasswordOptions) bool {
+	isSet := func(v *ast.SQLVal) bool { return v != nil && string(v.Val) != "0" }
+	return o != nil && slices.ContainsFunc([]*ast.SQLVal{o.ExpirationTime, o.History, o.ReuseInterval, o.FailedAttempts}, isSet)
+}
+
+// IsSelf reports whether a name in a statement is that of the session's account.
+func IsSelf(ctx *sql.Context, name, host string) bool {
 	client := ctx.Client()
-	return name.Name == client.User && (name.Host == client.Address || name.Host == "" && client.Address == "%")
+	return name == client.User && cmp.Or(host, "%") == client.Address
 }
 
 // storedGrants catches the bytes that the engine saves its grant tables as.
@@ -89,7 +142,7 @@ func edit(stored []byte, change func(*mysql_db.MySQLDb) error) ([]byte, error) {
 	defer editor.Close()
 	var err error
 	editor.VisitUsers(func(user *mysql_db.User) {
-		if !user.Locked && !hasPassword(user) {
+		if err = cmp.Or(err, checkDistinct(user, editor)); !user.Locked && !hasPassword(user) {
 			err = sqlerr.Code(1819).New("%s needs a password: write IDENTIFIED BY '...', which uses %s",
 				user.UserHostToString("'"), mysql.MysqlNativePassword)
 		}

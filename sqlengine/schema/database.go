@@ -5,6 +5,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -109,20 +110,24 @@ func (s *snapshot) table(entry *catalog.Entry) (*Table, error) {
 	return t, err
 }
 
-func (d *database) GetTableInsensitive(_ *sql.Context, name string) (sql.Table, bool, error) {
+func (d *database) GetTableInsensitive(ctx *sql.Context, name string) (sql.Table, bool, error) {
 	entry := d.snapshot.Mapping(d.Name(), name)
 	if entry == nil {
 		return nil, false, nil
+	}
+	if err := checkRead(ctx, d.Name(), name); err != nil {
+		return nil, false, err
 	}
 	t, err := d.snapshot.table(entry)
 	return t, err == nil, err
 }
 
-// GetTableNames leaves out a mapping that cannot be used, since the engine fails a whole listing on it.
-func (d *database) GetTableNames(*sql.Context) ([]string, error) {
+// GetTableNames leaves out a mapping that cannot be used, since the engine fails a whole listing on
+// it, and one on which the account has no privilege, since information_schema.tables would show it.
+func (d *database) GetTableNames(ctx *sql.Context) ([]string, error) {
 	var names []string
 	for _, entry := range d.stored.Mappings() {
-		if _, err := d.snapshot.table(entry); err == nil {
+		if _, err := d.snapshot.table(entry); err == nil && isVisible(ctx, d.Name(), entry.Name) {
 			names = append(names, entry.Name)
 		}
 	}
@@ -147,10 +152,7 @@ func (d *database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDef
 	if view == nil {
 		return sql.ViewDefinition{}, false, nil
 	}
-	if view.Err != nil {
-		return sql.ViewDefinition{}, false, view.Err
-	}
-	if err := openView(ctx, view); err != nil {
+	if err := cmp.Or(checkView(ctx, d.Name(), name), view.Err, openView(ctx, view)); err != nil {
 		return sql.ViewDefinition{}, false, err
 	}
 	return viewDefinition(view), true, nil
@@ -159,10 +161,8 @@ func (d *database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDef
 // AllViews leaves out those on which the account has no privilege, as the engine does for tables only.
 func (d *database) AllViews(ctx *sql.Context) ([]sql.ViewDefinition, error) {
 	var all []sql.ViewDefinition
-	held, _ := ctx.GetPrivilegeSet()
-	onDatabase := held.Database(d.Name())
 	for _, view := range d.stored.Views() {
-		if view.Err == nil && (held.Count() > 0 || onDatabase.Count() > 0 || onDatabase.Table(view.Name).HasPrivileges()) {
+		if view.Err == nil && isVisible(ctx, d.Name(), view.Name) {
 			all = append(all, viewDefinition(view))
 		}
 	}

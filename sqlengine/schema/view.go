@@ -13,8 +13,14 @@ import (
 // maxViews stops views that refer to each other, which the engine would follow until it crashed.
 const maxViews = 1000
 
-// binding is what is known of the views that one statement has opened.
+// Allowed says why the session's account lacks a privilege on a table.
+type Allowed func(ctx *sql.Context, database, table string, privileges ...sql.PrivilegeType) error
+
+// binding is what is known of the names that one statement has used.
 type binding struct {
+	allowed Allowed
+	// reads are the bare names in FROM clauses.
+	reads        []string
 	opened       int
 	latest       *catalog.View
 	lentDatabase bool
@@ -22,9 +28,15 @@ type binding struct {
 
 type bindingKey struct{}
 
+// bindingOf returns nil outside a Binding.
+func bindingOf(ctx context.Context) *binding {
+	b, _ := ctx.Value(bindingKey{}).(*binding)
+	return b
+}
+
 // Binding returns the context to bind a statement's names in, and a function to call afterwards.
-func Binding(ctx *sql.Context) (_ *sql.Context, done func()) {
-	b := &binding{}
+func Binding(ctx *sql.Context, allowed Allowed) (_ *sql.Context, done func()) {
+	b := &binding{allowed: allowed}
 	return ctx.WithContext(context.WithValue(ctx.Context, bindingKey{}, b)), func() {
 		if b.lentDatabase {
 			ctx.SetCurrentDatabase("")
@@ -35,7 +47,7 @@ func Binding(ctx *sql.Context) (_ *sql.Context, done func()) {
 // lendDatabase gives a connection without a current database one while its statement is bound. The
 // engine demands that for a view or a table function, and does not use it.
 func lendDatabase(ctx *sql.Context) {
-	if b, ok := ctx.Value(bindingKey{}).(*binding); ok && ctx.GetCurrentDatabase() == "" {
+	if b := bindingOf(ctx); b != nil && ctx.GetCurrentDatabase() == "" {
 		b.lentDatabase = true
 		ctx.SetCurrentDatabase(sql.InformationSchemaDatabaseName)
 	}
@@ -43,7 +55,7 @@ func lendDatabase(ctx *sql.Context) {
 
 func openView(ctx *sql.Context, view *catalog.View) error {
 	lendDatabase(ctx)
-	if b, ok := ctx.Value(bindingKey{}).(*binding); ok {
+	if b := bindingOf(ctx); b != nil {
 		if b.opened, b.latest = b.opened+1, view; b.opened > maxViews {
 			return sqlerr.Code(1462).New("the statement opens more than %d views; does %s refer to itself?", maxViews, view.Name)
 		}
@@ -61,7 +73,7 @@ type viewParser struct {
 
 func (p viewParser) ParseWithOptions(ctx context.Context, query string, delimiter rune, multi bool, options ast.ParserOptions) (ast.Statement, string, string, error) {
 	statement, parsed, rest, err := p.Parser.ParseWithOptions(ctx, query, delimiter, multi, options)
-	if b, ok := ctx.Value(bindingKey{}).(*binding); ok && err == nil && b.latest != nil && b.latest.Create == query {
+	if b := bindingOf(ctx); b != nil && err == nil && b.latest != nil && b.latest.Create == query {
 		err = p.provider.HideInvisible(statement, b.latest.Database)
 	}
 	return statement, parsed, rest, err
