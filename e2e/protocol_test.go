@@ -181,6 +181,8 @@ func TestSettingsAndCountsThatDriversRelyOn(t *testing.T) {
 	c.want("SELECT k + 1 FROM big WHERE k = 7 OR k = 8 OR k = 9", "8", "9")
 	c.exec("SET sql_select_limit = DEFAULT")
 	c.want("SELECT k FROM big WHERE k <= 3 ORDER BY k", "1", "2", "3")
+	c.exec("BEGIN", "COMMIT AND CHAIN", "DELETE FROM big", "ROLLBACK AND CHAIN", "DELETE FROM big", "ROLLBACK AND NO CHAIN")
+	c.want("SELECT COUNT(*) FROM big", "100")
 	c.fails("SET NAMES latin1", 1235, "UTF-8")
 	c.fails("SET SESSION TRANSACTION ISOLATION LEVEL SERIALIZABLE", 1235, "READ COMMITTED")
 }

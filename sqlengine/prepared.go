@@ -62,7 +62,7 @@ func (s *statement) prepare(text string) (p *prepared, err error) {
 	// A statement that cannot be bound without its parameters, as with AS OF ?, fails when it runs.
 	bound, _, err := s.bind(query, placeholders)
 	if err == nil {
-		p.columns = result.Columns(s.ctx, bound.Schema(s.ctx))
+		p.columns = result.Describe(s.ctx, bound, bound.Schema(s.ctx))
 	} else if len(p.names) == 0 {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package sqlengine
 
 import (
+	"context"
+	"regexp"
 	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -13,10 +15,12 @@ func (s *statement) runTransaction(tree ast.Statement) error {
 	case *ast.Begin:
 		return s.session.Begin(s.ctx, readOnlyMode(t.TransactionCharacteristic))
 	case *ast.Commit:
-		return s.session.Commit(s.ctx)
+		return s.endTransaction(s.session.Commit)
 	case *ast.Rollback:
-		s.session.Rollback()
-		return nil
+		return s.endTransaction(func(context.Context) error {
+			s.session.Rollback()
+			return nil
+		})
 	}
 	tx := s.Tx()
 	if tx == nil { // in autocommit, a savepoint ends with its statement
@@ -31,6 +35,17 @@ func (s *statement) runTransaction(tree ast.Statement) error {
 		return tx.Release(t.Identifier)
 	}
 	return nil
+}
+
+// andChain is read from the text, as the parser accepts the clause and keeps nothing of it.
+var andChain = regexp.MustCompile(`(?i)\b(commit|rollback|work)\s+and\s+chain\b`)
+
+func (s *statement) endTransaction(end func(context.Context) error) error {
+	readOnly := s.session.ReadOnly()
+	if err := end(s.ctx); err != nil || !andChain.MatchString(s.text) {
+		return err
+	}
+	return s.session.Begin(s.ctx, &readOnly)
 }
 
 // readOnlyMode returns nil for a characteristic that is neither READ ONLY nor READ WRITE.

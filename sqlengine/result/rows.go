@@ -12,7 +12,12 @@ import (
 
 // OfRows returns the result that an iterator of the engine gives, and closes that with its rows.
 func OfRows(ctx *sql.Context, schema sql.Schema, iter sql.RowIter) wire.Result {
-	return wire.Result{Columns: Columns(ctx, schema), Rows: &engineRows{ctx: ctx, schema: schema, iter: iter}}
+	return wire.Result{Columns: Columns(ctx, schema), Rows: Rows(ctx, schema, iter)}
+}
+
+// Rows is the rows alone of OfRows.
+func Rows(ctx *sql.Context, schema sql.Schema, iter sql.RowIter) wire.Rows {
+	return &engineRows{ctx: ctx, schema: schema, iter: iter}
 }
 
 type engineRows struct {
@@ -57,10 +62,8 @@ func (r *engineRows) Close() {
 	_ = r.iter.Close(r.ctx) // the iterators only read, so nothing is lost
 }
 
-// OfStream returns the result that is encoded straight from a scan's batches.
-func OfStream(ctx *sql.Context, schema sql.Schema, stream *scan.Stream) wire.Result {
-	return wire.Result{Columns: Columns(ctx, schema), Rows: &streamRows{stream: stream}}
-}
+// Stream returns rows that are encoded straight from a scan's batches.
+func Stream(stream *scan.Stream) wire.Rows { return &streamRows{stream: stream} }
 
 type streamRows struct {
 	stream  *scan.Stream
