@@ -22,6 +22,9 @@ var (
 	endInstant = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 )
 
+// FirstYear is the lowest YEAR but 0.
+const FirstYear = 1901
+
 const maxTime = (838*3600 + 59*60 + 59) * MicrosPerSecond
 
 var integerBits = [...]uint{TinyInt: 8, SmallInt: 16, MediumInt: 24, Int: 32, BigInt: 64}
@@ -141,6 +144,9 @@ func (t *Type) Check(v Value) error {
 	class := t.Class()
 	if lowest, highest := t.Limits(); class.Compare(v, lowest) < 0 || class.Compare(v, highest) > 0 {
 		return fmt.Errorf("the value is out of range for %s", t)
+	}
+	if t.Kind == Year && 0 < v.Word && v.Word < FirstYear {
+		return fmt.Errorf("YEAR holds 0 and %d to 2155, not %d; map it as SMALLINT", FirstYear, v.Word)
 	}
 	if step := t.Step(); step > 1 && v.Word%step != 0 {
 		finer := Type{Kind: t.Kind, Scale: 6}

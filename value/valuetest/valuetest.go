@@ -130,6 +130,9 @@ func drawWord(r *rapid.T, t *value.Type) value.Value {
 	if t.Class() == value.Unsigned {
 		return value.FromUint(rapid.Uint64().Draw(r, "word"))
 	}
+	if t.Kind == value.Year {
+		return value.FromInt(rapid.OneOf(rapid.Just[int64](0), rapid.Int64Range(1901, highest.Word)).Draw(r, "year"))
+	}
 	step := t.Step()
 	if t.Kind.IsInstant() || t.Kind == value.Time {
 		step = max(step, rapid.SampledFrom([]int64{1, 1000, value.MicrosPerSecond, value.MicrosPerDay}).Draw(r, "step"))
