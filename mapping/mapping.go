@@ -41,6 +41,15 @@ type Column struct {
 	Comment       string
 }
 
+// ClockFunctions are the spellings of DEFAULT CURRENT_TIMESTAMP.
+var ClockFunctions = []string{"CURRENT_TIMESTAMP", "NOW", "LOCALTIME", "LOCALTIMESTAMP"}
+
+// DefaultsToClock reports whether the default is one of the ClockFunctions, outside parentheses.
+func (c *Column) DefaultsToClock() bool {
+	function, _, _ := strings.Cut(c.Default, "(")
+	return slices.Contains(ClockFunctions, strings.ToUpper(function))
+}
+
 // SourceKind is the sort of place that a column comes from.
 type SourceKind uint8
 

@@ -115,9 +115,9 @@ func (c *Column) checkSource() error {
 		return fmt.Errorf("a family's name is no %s; use VARCHAR", &c.Type)
 	case s.isTimestamp() && kind != value.BigInt && kind != value.DateTime && kind != value.Timestamp:
 		return fmt.Errorf("a cell's timestamp is no %s; use BIGINT, DATETIME(3) or TIMESTAMP(3)", &c.Type)
-	case s.isAddress() && kind == value.JSON:
+	case s.IsAddress() && kind == value.JSON:
 		return errors.New("a key part or qualifier cannot be JSON; use VARCHAR")
-	case s.isAddress() && c.Type.Collation != "":
+	case s.IsAddress() && c.Type.Collation != "":
 		return errors.New("HBase compares keys and cell names as bytes, so they cannot have a collation; " +
 			"remove COLLATE here and use it in queries")
 	case s.Kind == FromCell || s.Kind == FromPrefix || s.Kind == FromCellTimestamp:
@@ -128,8 +128,8 @@ func (c *Column) checkSource() error {
 
 func (s *Source) isTimestamp() bool { return s.Kind == FromCellTimestamp || s.Kind == FromTimestamp }
 
-// isAddress reports whether the bytes say where a cell is.
-func (s *Source) isAddress() bool {
+// IsAddress reports whether the bytes say where a cell is.
+func (s *Source) IsAddress() bool {
 	return s.Kind == FromKey || s.Kind == FromFamily || s.Kind == FromQualifier
 }
 
@@ -138,7 +138,7 @@ func (c *Column) checkAttributes() error {
 	switch {
 	case (s.isTimestamp() || s.Kind == FromFamily) && (c.Encoding != codec.Encoding{} || c.Format != ""):
 		return errors.New("HBase fixes the form of timestamps and family names; remove ENCODING and FORMAT")
-	case c.NullAs != nil && (s.isTimestamp() || s.isAddress()):
+	case c.NullAs != nil && (s.isTimestamp() || s.IsAddress()):
 		return errors.New("NULL AS goes only with a cell's value")
 	case c.AutoIncrement && (s.Kind != FromKey || s.Formula != "" || !c.Type.Kind.IsInteger()):
 		return errors.New("AUTO_INCREMENT needs an integer KEY column without a formula")

@@ -55,6 +55,9 @@ type gateway struct {
 func openGateway(ctx context.Context, data store.Store, o gatewayOptions, rootPassword string, log *slog.Logger) (*gateway, error) {
 	g := &gateway{stores: []store.Store{data}}
 	err := g.openCatalog(ctx, o, log)
+	if err == nil && !o.readOnly {
+		err = define.StartLocalCounters(ctx, data, g.catalog)
+	}
 	if err == nil {
 		config := sqlengine.Config{Store: data, Catalog: g.catalog, RootPassword: rootPassword, ReadOnly: o.readOnly, Log: log}
 		config.Cache.Size = int64(o.cacheSize)

@@ -94,7 +94,7 @@ func (r columnReference) then(f func(m *mapping.Mapping, i int) *Error) change {
 		for i := range m.Columns {
 			names = append(names, m.Columns[i].Name)
 		}
-		return r.at.errorf("mapping %s has no column %s; %s", value.QuoteName(m.Name), value.QuoteName(r.name), suggest(r.name, names))
+		return r.at.errorf("mapping %s has %w %s; %s", value.QuoteName(m.Name), ErrNoColumn, value.QuoteName(r.name), suggest(r.name, names))
 	}
 }
 

@@ -11,6 +11,9 @@ import (
 	"hsql/mapping"
 )
 
+// ErrNoColumn means that ALTER MAPPING names a column that the mapping lacks.
+var ErrNoColumn = errors.New("no column")
+
 // Error is a mistake at one place in the text.
 type Error struct {
 	// File is empty for a statement from a client.

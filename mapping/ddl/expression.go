@@ -7,6 +7,7 @@ import (
 
 	"github.com/dolthub/vitess/go/vt/sqlparser"
 
+	"hsql/mapping"
 	"hsql/value"
 )
 
@@ -76,8 +77,6 @@ func (p *parser) parenthesized() string {
 	return e.String()
 }
 
-var clockFunctions = []string{"CURRENT_TIMESTAMP", "NOW", "LOCALTIME", "LOCALTIMESTAMP"}
-
 // defaultValue reads what MySQL takes after DEFAULT: a literal, the time, or (an expression).
 func (p *parser) defaultValue() string {
 	at := p.here()
@@ -93,7 +92,7 @@ func (p *parser) defaultValue() string {
 		p.copyToken(&e)
 	case p.token.kind == number, p.atString(), p.is("NULL"), p.is("TRUE"), p.is("FALSE"):
 		p.copyToken(&e)
-	case slices.ContainsFunc(clockFunctions, p.is):
+	case slices.ContainsFunc(mapping.ClockFunctions, p.is):
 		p.copyToken(&e)
 		if p.accept("( )") {
 			e.WriteString("()")

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"hsql/codec"
 	"hsql/mapping"
@@ -80,9 +79,7 @@ func Compile(m *mapping.Mapping) (*Layout, error) {
 			return nil, m.Columns[i].Errorf("%w", err)
 		}
 	}
-	slices.SortFunc(l.sites, func(a, b site) int {
-		return cmp.Or(strings.Compare(a.cell.Family, b.cell.Family), strings.Compare(a.cell.Qualifier, b.cell.Qualifier))
-	})
+	slices.SortFunc(l.sites, func(a, b site) int { return compareCells(a.cell, b.cell) })
 	l.siteOf = slices.Repeat([]int{-1}, len(m.Columns))
 	for i, s := range l.sites {
 		for _, column := range s.columns {

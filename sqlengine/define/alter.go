@@ -148,7 +148,7 @@ func (a *alteration) addColumn(clause *ast.DDL) error {
 	}
 	for i, c := range spec.columns {
 		if a.ColumnIndex(c.Name) >= 0 {
-			return duplicateColumn.New("Duplicate column name %s", value.QuoteName(c.Name))
+			return errDuplicateColumn(c.Name)
 		}
 		placeInCell(&c, c.Name+"."+uniqueSuffix())
 		a.Columns, a.added = slices.Insert(a.Columns, at+i, c), append(a.added, c.Source.Cell.Qualifier)
@@ -179,7 +179,7 @@ func (a *alteration) renameColumn(from, to string) error {
 		return err
 	}
 	if other := a.ColumnIndex(to); other >= 0 && other != i {
-		return duplicateColumn.New("Duplicate column name %s", value.QuoteName(to))
+		return errDuplicateColumn(to)
 	}
 	ddl.RenameColumn(a.Mapping, i, to)
 	return nil

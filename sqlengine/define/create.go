@@ -50,6 +50,9 @@ func (r run) createTable(s *ast.DDL, rewritten ast.Statement, bound sql.Node) (r
 	if err := r.createOwned(m); err != nil {
 		return result, r.excuse(err, s.IfNotExists, catalog.ErrExists, tableExists)
 	}
+	for _, departure := range spec.departures {
+		sqlerr.NotSupported.Warn(r.ctx, "%s", departure)
+	}
 	if err = r.raiseSequence(n, spec.firstID); err == nil && fill != nil {
 		result, err = r.Exec(r.ctx, fill)
 	}
@@ -107,11 +110,9 @@ func (r run) specLike(table ast.TableName) (spec tableSpec, err error) {
 	if err != nil {
 		return spec, err
 	}
-	e := r.Catalog().Snapshot().Mapping(n.Database, n.Name)
-	if e == nil {
-		return spec, wrongObject.New("%s is not a table or mapping", n)
-	} else if e.Err != nil {
-		return spec, e.Err
+	e, err := usable(r.Catalog().Snapshot(), n)
+	if err != nil {
+		return spec, err
 	}
 	for _, c := range e.Mapping.Columns {
 		if c.Source.Formula == "" || !c.Invisible {
@@ -157,6 +158,10 @@ func (r run) selectInto(n name, spec *tableSpec, rewritten ast.Statement, bound 
 		t, err := storedType(column.Type)
 		if err != nil {
 			return nil, err
+		}
+		// The engine gives SELECT 0 the narrowest type that holds it, and MySQL an INT.
+		if column.DatabaseSource == "" && t.Kind < value.Int {
+			t = &value.Type{Kind: value.Int}
 		}
 		selected = append(selected, mapping.Column{Name: column.Name, Type: *t})
 	}

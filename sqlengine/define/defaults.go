@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strconv"
 	"strings"
 
+	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
@@ -22,50 +22,66 @@ func (r run) checkColumns(m *mapping.Mapping) error {
 	for i := range m.Columns {
 		c := &m.Columns[i]
 		if _, err := convert.SQLType(&c.Type); err != nil {
-			return sqlerr.Syntax.New("%v", c.Errorf("%w", err))
+			return unknownCollation.New("%v", c.Errorf("%w", err))
 		}
 		if c.Default == "" {
 			continue
 		}
-		if err := r.checkDefault(m, c); err != nil {
+		statement, err := ast.Parse("SELECT " + c.Default)
+		if err == nil {
+			if err := checkReferences(m, i, statement); err != nil {
+				return err
+			}
+			err = r.checkDefault(m, c, statement)
+		}
+		if err != nil {
 			return invalidDefault.New("Invalid default value for %s: %s", value.QuoteName(c.Name), message(err))
 		}
 	}
 	return nil
 }
 
-func (r run) checkDefault(m *mapping.Mapping, c *mapping.Column) error {
-	statement, err := ast.Parse("SELECT " + c.Default)
-	if err != nil {
-		return err
+// checkReferences checks what the default of a column reads. Defaults are filled in from left to
+// right, so one cannot wait for a later expression.
+func checkReferences(m *mapping.Mapping, column int, statement ast.Statement) error {
+	name := value.QuoteName(m.Columns[column].Name)
+	if len(find[ast.Select](statement)) > 1 {
+		return defaultNotAllowed.New("The default of %s cannot hold a subquery", name)
 	}
-	switch {
-	case len(find[ast.Select](statement)) > 1:
-		return errors.New("a default cannot hold a subquery")
-	case c.Default[0] != '(':
-		for _, literal := range find[ast.SQLVal](statement) {
-			if len(find[ast.FuncExpr](statement)) == 0 {
-				return r.checkLiteral(c, literal)
-			}
+	for _, reference := range find[ast.ColName](statement) {
+		switch i, other := m.ColumnIndex(reference.Name.String()), value.QuoteName(reference.Name.String()); {
+		case i < 0:
+			return sqlerr.BadField.New("Unknown column %s in the default of %s", other, name)
+		case m.Columns[i].AutoIncrement, i >= column && strings.HasPrefix(m.Columns[i].Default, "("):
+			return defaultTooEarly.New("The default of %s cannot read %s, which is computed after it", name, other)
 		}
+	}
+	return nil
+}
+
+func (r run) checkDefault(m *mapping.Mapping, c *mapping.Column, statement ast.Statement) error {
+	switch {
+	case c.DefaultsToClock() && c.Type.Kind != value.DateTime && c.Type.Kind != value.Timestamp:
+		return errors.New("CURRENT_TIMESTAMP suits only DATETIME and TIMESTAMP")
+	case c.DefaultsToClock():
 		return nil
+	case c.Default[0] != '(':
+		return r.checkLiteral(c, find[ast.SQLVal](statement))
 	}
 	var others []string
 	for i := range m.Columns {
-		if other := &m.Columns[i]; other != c {
-			others = append(others, "NULL AS "+value.QuoteName(other.Name))
-		}
+		others = append(others, "NULL AS "+value.QuoteName(m.Columns[i].Name))
 	}
-	others = append(others, "NULL")
 	return r.exec(fmt.Sprintf("SELECT %s FROM (SELECT %s) AS t LIMIT 0", c.Default, strings.Join(others, ", ")))
 }
 
-func (r run) checkLiteral(c *mapping.Column, literal ast.SQLVal) (err error) {
-	target, text := convert.Target{Type: &c.Type, Name: c.Name, Row: 1}, string(literal.Val)
-	if literal.Type == ast.StrVal {
-		_, err = target.Store(r.ctx, text, types.LongText)
-	} else if n, notInteger := strconv.ParseInt(text, 10, 64); literal.Type == ast.IntVal && notInteger == nil {
-		_, err = target.Store(r.ctx, n, types.Int64)
+// checkLiteral tries to store a default that is a string or a decimal number.
+func (r run) checkLiteral(c *mapping.Column, literals []ast.SQLVal) (err error) {
+	target := convert.Target{Type: &c.Type, Name: c.Name, Row: 1}
+	if number, _, notNumber := apd.NewFromString(c.Default); notNumber == nil {
+		_, err = target.Store(r.ctx, number, types.InternalDecimalType)
+	} else if len(literals) == 1 && literals[0].Type == ast.StrVal {
+		_, err = target.Store(r.ctx, string(literals[0].Val), types.LongText)
 	}
 	return err
 }

@@ -53,14 +53,19 @@ func Handles(statement ast.Statement) bool {
 	return false
 }
 
-// NeedsPlan reports whether a statement holds a query, which the engine must bind before Run. The
-// others are better left unbound: the binder refuses some that hsql can run, such as a TIME(3) column.
-func NeedsPlan(statement ast.Statement) bool {
+// ToBind returns what the engine must bind before Run, or nil if the statement holds no query. It
+// leaves out column definitions: the binder refuses some that hsql can run, such as TIME(3).
+func ToBind(statement ast.Statement) ast.Statement {
 	s, ok := statement.(*ast.DDL)
-	return ok && (s.ViewSpec != nil || s.OptSelect != nil)
+	if !ok || s.ViewSpec == nil && s.OptSelect == nil {
+		return nil
+	}
+	query := *s
+	query.TableSpec = nil
+	return &query
 }
 
-// Run runs one of MySQL's defining statements, given with its bound plan if it NeedsPlan.
+// Run runs one of MySQL's defining statements, given with the plan of its ToBind if it has one.
 func Run(ctx *sql.Context, host Host, statement ast.Statement, bound sql.Node) (types.OkResult, error) {
 	r := run{host, ctx}
 	// The dialect and the binder rewrite the syntax tree, but the catalog must keep what was written.
@@ -160,8 +165,14 @@ func (r run) rehearse(edit func(*catalog.Draft) error) error {
 	return err
 }
 
+// directory is a catalog's snapshot, or a draft of the next.
+type directory interface {
+	Mapping(database, name string) *catalog.Entry
+	View(database, name string) *catalog.View
+}
+
 // usable returns the mapping of that name.
-func usable(d *catalog.Draft, n name) (*catalog.Entry, error) {
+func usable(d directory, n name) (*catalog.Entry, error) {
 	e := d.Mapping(n.Database, n.Name)
 	switch {
 	case e != nil:

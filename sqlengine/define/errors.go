@@ -9,6 +9,7 @@ import (
 	"hsql/mapping/ddl"
 	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/store"
+	"hsql/value"
 )
 
 // MySQL's numbers for what can go wrong here.
@@ -30,13 +31,20 @@ const (
 	noColumnToDrop    sqlerr.Code = 1091
 	wrongDatabaseName sqlerr.Code = 1102
 	noSuchTable       sqlerr.Code = 1146
+	unknownCollation  sqlerr.Code = 1273
 	prevented         sqlerr.Code = 1290
 	wrongObject       sqlerr.Code = 1347
 	viewRecursion     sqlerr.Code = 1462
 	outOfIDs          sqlerr.Code = 1467
+	defaultTooEarly   sqlerr.Code = 3767
+	defaultNotAllowed sqlerr.Code = 3769
 )
 
 var errNoDatabaseSelected = noneSelected.New("No database selected")
+
+func errDuplicateColumn(name string) error {
+	return duplicateColumn.New("Duplicate column name %s", value.QuoteName(name))
+}
 
 var codes = []struct {
 	err  error
@@ -49,6 +57,7 @@ var codes = []struct {
 	{catalog.ErrLocal, prevented},
 	{catalog.ErrReadOnly, prevented},
 	{catalog.ErrExhausted, outOfIDs},
+	{ddl.ErrNoColumn, sqlerr.BadField},
 	{store.ErrNoTable, noSuchTable},
 	{store.ErrNoFamily, sqlerr.BadField},
 }

@@ -75,6 +75,26 @@ func (r run) inspect(m, old *mapping.Mapping) (found findings, err error) {
 	return found, err
 }
 
+// StartLocalCounters sets the AUTO_INCREMENT of each local mapping above its table's keys. It reads
+// them at every start, since the file may have changed and other programs may have added rows.
+func StartLocalCounters(ctx context.Context, s store.Store, c *catalog.Catalog) error {
+	for _, db := range c.Snapshot().Databases() {
+		for _, e := range db.Mappings() {
+			if !e.Local || e.Err != nil || e.ReadOnlyReason != "" || counterOf(e.Mapping) < 0 {
+				continue
+			}
+			highest, err := (&inspector{ctx: ctx, store: s, layout: e.Layout}).highest(counterOf(e.Mapping))
+			if err == nil {
+				err = c.Sequence(e).RaiseTo(ctx, highest+1)
+			}
+			if err != nil {
+				return fmt.Errorf("starting the AUTO_INCREMENT of %s: %w", name{e.Database, e.Name}, err)
+			}
+		}
+	}
+	return nil
+}
+
 // counterOf returns the AUTO_INCREMENT column of a mapping that can be written, or -1.
 func counterOf(m *mapping.Mapping) int {
 	return slices.IndexFunc(m.Columns, func(c mapping.Column) bool { return c.AutoIncrement && !m.Options.ReadOnly })

@@ -45,7 +45,7 @@ func layOut(m *mapping.Mapping, key []keyPart) error {
 	for i := range m.Columns {
 		c := &m.Columns[i]
 		if m.ColumnIndex(c.Name) != i {
-			return duplicateColumn.New("Duplicate column name %s", value.QuoteName(c.Name))
+			return errDuplicateColumn(c.Name)
 		}
 		qualifier := c.Name
 		if qualifier == layout.Marker {
@@ -60,7 +60,7 @@ func layOut(m *mapping.Mapping, key []keyPart) error {
 		case column < 0:
 			return noKeyColumn.New("Key column %s doesn't exist in table", value.QuoteName(part.column))
 		case slices.Contains(order, column):
-			return duplicateColumn.New("Duplicate column name %s", value.QuoteName(part.column))
+			return errDuplicateColumn(part.column)
 		}
 		order = append(order, column)
 		c := &m.Columns[column]

@@ -11,6 +11,7 @@ import (
 
 	"hsql/mapping"
 	"hsql/mapping/ddl"
+	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/value"
 )
@@ -38,6 +39,8 @@ type tableSpec struct {
 	firstID uint64
 	// characterSet and collation are those of the text columns that name neither.
 	characterSet, collation string
+	// departures say where the table's options cannot be followed.
+	departures []string
 }
 
 func readTableSpec(s *ast.TableSpec) (spec tableSpec, err error) {
@@ -54,13 +57,8 @@ func readTableSpec(s *ast.TableSpec) (spec tableSpec, err error) {
 	}
 	var keys [][]keyPart
 	for _, definition := range s.Columns {
-		c, err := spec.readColumn(definition)
-		if err != nil {
-			return spec, err
-		}
-		spec.columns = append(spec.columns, c)
 		if definition.Type.KeyOpt != noKey {
-			keys = append(keys, []keyPart{{column: c.Name}})
+			keys = append(keys, []keyPart{{column: definition.Name.String()}})
 		}
 	}
 	for _, index := range s.Indexes {
@@ -70,10 +68,17 @@ func readTableSpec(s *ast.TableSpec) (spec tableSpec, err error) {
 		}
 		keys = append(keys, key)
 	}
+	spec.key = slices.Concat(keys...)
+	for _, definition := range s.Columns {
+		c, err := spec.readColumn(definition)
+		if err != nil {
+			return spec, err
+		}
+		spec.columns = append(spec.columns, c)
+	}
 	if len(keys) > 1 {
 		return spec, twoPrimaryKeys.New("Multiple primary key defined")
 	}
-	spec.key = slices.Concat(keys...)
 	return spec, nil
 }
 
@@ -99,6 +104,11 @@ func (spec *tableSpec) readOptions(options []*ast.TableOption) (err error) {
 				return sqlerr.Syntax.New("AUTO_INCREMENT takes a whole number, not %s", option.Value)
 			}
 		}
+	}
+	// Dumps and ORMs name a character set for every table, and UTF-8 holds the text of any.
+	if set := strings.ToLower(cmp.Or(spec.characterSet, spec.collation)); set != "" && set != "binary" && !strings.HasPrefix(set, "utf8") {
+		spec.characterSet, spec.collation = "", ""
+		spec.departures = append(spec.departures, "the table's text is stored as UTF-8 and compared as bytes, not as "+value.QuoteName(set))
 	}
 	return nil
 }
@@ -137,7 +147,7 @@ func (spec *tableSpec) readColumn(definition *ast.ColumnDefinition) (c mapping.C
 	if c.Default, err = defaultText(&c, t.Default); err != nil {
 		return c, err
 	}
-	if c.Type, err = spec.readType(t); err != nil {
+	if c.Type, err = spec.readType(c.Name, t); err != nil {
 		return c, sqlerr.NotSupported.New("%v", c.Errorf("%w", err))
 	}
 	return c, nil
@@ -153,7 +163,7 @@ func defaultText(c *mapping.Column, e ast.Expr) (string, error) {
 }
 
 // readType goes through the parser of mappings, so that a type means the same in both statements.
-func (spec *tableSpec) readType(t *ast.ColumnType) (value.Type, error) {
+func (spec *tableSpec) readType(column string, t *ast.ColumnType) (value.Type, error) {
 	text := ast.String(ast.ColumnType{Type: t.Type, Length: t.Length, Scale: t.Scale, Unsigned: t.Unsigned, Zerofill: t.Zerofill})
 	if len(t.EnumValues) > 0 {
 		labels := make([]string, len(t.EnumValues))
@@ -163,6 +173,9 @@ func (spec *tableSpec) readType(t *ast.ColumnType) (value.Type, error) {
 		text += "(" + strings.Join(labels, ",") + ")"
 	}
 	bare, err := ddl.ParseType(text)
+	if bare.Kind == value.Boolean {
+		bare = value.Type{Kind: value.TinyInt, Length: 1} // as in MySQL, where it holds 2 as well
+	}
 	if err != nil || !bare.Kind.IsText() && bare.Kind != value.Enum {
 		return bare, err
 	}
@@ -170,7 +183,7 @@ func (spec *tableSpec) readType(t *ast.ColumnType) (value.Type, error) {
 	if t.BinaryCollate {
 		text += " BINARY"
 	} else if cmp.Or(characterSet, collation) == "" {
-		characterSet, collation = spec.characterSet, spec.collation
+		characterSet, collation = spec.characterSet, spec.inheritedCollation(column)
 	}
 	if characterSet != "" {
 		text += " CHARACTER SET " + value.QuoteName(characterSet)
@@ -179,6 +192,17 @@ func (spec *tableSpec) readType(t *ast.ColumnType) (value.Type, error) {
 		text += " COLLATE " + value.QuoteName(collation)
 	}
 	return ddl.ParseType(text)
+}
+
+// inheritedCollation returns the table's collation, which cannot reach into the key.
+func (spec *tableSpec) inheritedCollation(column string) string {
+	inKey := slices.ContainsFunc(spec.key, func(part keyPart) bool { return strings.EqualFold(part.column, column) })
+	if !inKey || spec.collation == "" || strings.EqualFold(spec.collation, convert.DefaultCollation.Name()) {
+		return spec.collation
+	}
+	spec.departures = append(spec.departures,
+		"column "+value.QuoteName(column)+" is in the primary key, so it is compared as bytes and not by the table's collation")
+	return ""
 }
 
 // checkVisible refuses INVISIBLE, which the parser reads and then forgets.

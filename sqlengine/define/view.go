@@ -11,6 +11,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"hsql/catalog"
+	"hsql/mapping"
 	"hsql/sqlengine/dialect"
 	"hsql/sqlengine/dialect/sqlerr"
 )
@@ -26,6 +27,9 @@ func (r run) createView(s *ast.DDL, bound sql.Node) error {
 	create, ok := bound.(*plan.CreateView)
 	if !ok {
 		return sqlerr.Unsupported("this form of CREATE VIEW")
+	}
+	if err := checkViewColumns(create.Definition.Schema(r.ctx), s.ViewSpec.Columns); err != nil {
+		return err
 	}
 	text, client := r.Text(), r.ctx.Client()
 	view := catalog.View{
@@ -56,6 +60,9 @@ func (r run) checkView(n name, spec *ast.ViewSpec) error {
 	if spec.CheckOption != ast.ViewCheckOptionUnspecified {
 		return sqlerr.Unsupported("WITH CHECK OPTION: views are read-only")
 	}
+	if len(find[ast.TableFuncExpr](spec.ViewExpr)) > 0 { // AS OF on the view would not reach it
+		return sqlerr.Unsupported("a table function in a view; a mapping with one row per cell shows the same")
+	}
 	if strings.EqualFold(n.Database, r.ctx.GetCurrentDatabase()) {
 		return nil
 	}
@@ -66,6 +73,22 @@ func (r run) checkView(n name, spec *ast.ViewSpec) error {
 		if table.Database == "" && !isCTE && !strings.EqualFold(table.Name, "dual") {
 			return sqlerr.Unsupported("a view in another database that names " + table.Name + " without its database; qualify it")
 		}
+	}
+	return nil
+}
+
+// checkViewColumns refuses two columns of one name, unless the view renames them.
+func checkViewColumns(selected sql.Schema, renamed ast.Columns) error {
+	seen := map[string]bool{}
+	for i, column := range selected {
+		name := column.Name
+		if i < len(renamed) {
+			name = renamed[i].String()
+		}
+		if seen[mapping.Fold(name)] {
+			return errDuplicateColumn(name)
+		}
+		seen[mapping.Fold(name)] = true
 	}
 	return nil
 }

@@ -14,12 +14,10 @@ import (
 
 // HideInvisible spells out the columns wherever a statement leaves them to the table and the table
 // has INVISIBLE ones, which the engine does not know: in * and in an INSERT without a column list.
+//
+// Since it knows which names WITH has given, it also refuses AS OF on one, which the engine would ignore.
 func (p *Provider) HideInvisible(statement ast.Statement, database string) error {
-	s := p.snapshot()
-	if !s.anyInvisible {
-		return nil
-	}
-	h := hider{snapshot: s.Snapshot, database: database}
+	h := hider{snapshot: p.snapshot(), database: database}
 	return ast.Walk(h.visit, statement)
 }
 
@@ -28,27 +26,32 @@ func hasInvisible(entry *catalog.Entry) bool {
 }
 
 type hider struct {
-	snapshot *catalog.Snapshot
+	snapshot *snapshot
 	database string
-	// ctes are the names that WITH has given so far, which hide tables.
+	// ctes are the names that WITH has given around the present node, which hide tables.
 	ctes []string
 }
 
 func (h *hider) visit(node ast.SQLNode) (descend bool, err error) {
+	if with := withOf(node); with != nil && *with != nil {
+		return false, h.under(with, node)
+	}
 	switch n := node.(type) {
 	case *ast.Insert:
-		if err = h.with(n.With); len(n.Columns) == 0 && !hasEmptyRow(n) {
+		if len(n.Columns) == 0 && !hasEmptyRow(n) {
 			n.Columns = h.visible(n.Table)
 		}
 	case *ast.Load:
 		if len(n.Columns) == 0 {
 			n.Columns = h.visible(n.Table)
 		}
-	case *ast.SetOp:
-		err = h.with(n.With)
 	case *ast.Select:
-		if err = h.with(n.With); err == nil {
-			err = h.expandStars(n)
+		if h.snapshot.anyInvisible {
+			h.expandStars(n)
+		}
+	case *ast.AliasedTableExpr:
+		if name, ok := n.Expr.(ast.TableName); ok && n.AsOf != nil && h.isCTE(name) {
+			err = sqlerr.Unsupported("AS OF on a name that WITH gives; put it on the tables inside")
 		}
 	case *ast.Explain:
 		return false, ast.Walk(h.visit, n.Statement)
@@ -69,32 +72,51 @@ func hasEmptyRow(insert *ast.Insert) bool {
 	return ok && len(rows.Values) > 0 && len(rows.Values[0]) == 0
 }
 
-func (h *hider) with(with *ast.With) error {
-	if with == nil {
-		return nil
-	}
-	for _, cte := range with.Ctes {
-		if with.Recursive {
-			h.ctes = append(h.ctes, strings.ToLower(cte.As.String()))
-		}
-		if err := ast.Walk(h.visit, cte.Expr); err != nil {
-			return err
-		}
-		h.ctes = append(h.ctes, strings.ToLower(cte.As.String()))
+// withOf returns the place of a statement's WITH clause, or nil.
+func withOf(node ast.SQLNode) **ast.With {
+	switch n := node.(type) {
+	case *ast.Select:
+		return &n.With
+	case *ast.SetOp:
+		return &n.With
+	case *ast.Insert:
+		return &n.With
+	case *ast.Update:
+		return &n.With
+	case *ast.Delete:
+		return &n.With
 	}
 	return nil
 }
 
+// under walks a WITH clause, and then the rest of its statement, which alone sees those names.
+func (h *hider) under(place **ast.With, statement ast.SQLNode) error {
+	with, outer := *place, h.ctes
+	*place = nil
+	defer func() { *place, h.ctes = with, outer }()
+	for _, cte := range with.Ctes {
+		named := append(slices.Clip(h.ctes), strings.ToLower(cte.As.String()))
+		if with.Recursive {
+			h.ctes = named
+		}
+		if err := ast.Walk(h.visit, cte.Expr); err != nil {
+			return err
+		}
+		h.ctes = named
+	}
+	return ast.Walk(h.visit, statement)
+}
+
+func (h *hider) isCTE(table ast.TableName) bool {
+	return table.DbQualifier.IsEmpty() && slices.Contains(h.ctes, strings.ToLower(table.Name.String()))
+}
+
 // visible returns a table's visible columns, or nil if it has no others.
 func (h *hider) visible(table ast.TableName) ast.Columns {
-	database, name := table.DbQualifier.String(), table.Name.String()
-	if database == "" {
-		if slices.Contains(h.ctes, strings.ToLower(name)) {
-			return nil
-		}
-		database = h.database
+	if !h.snapshot.anyInvisible || h.isCTE(table) {
+		return nil
 	}
-	entry := h.snapshot.Mapping(database, name)
+	entry := h.snapshot.Mapping(cmp.Or(table.DbQualifier.String(), h.database), table.Name.String())
 	if !hasInvisible(entry) {
 		return nil
 	}
@@ -111,6 +133,7 @@ func (h *hider) visible(table ast.TableName) ast.Columns {
 type source struct {
 	name    ast.TableName
 	visible ast.Columns
+	table   *ast.AliasedTableExpr
 }
 
 // sources lists the tables, and reports whether a join merges their columns by name.
@@ -119,7 +142,7 @@ func (h *hider) sources(from ...ast.TableExpr) (all []source, using, natural boo
 		var inner []ast.TableExpr
 		switch t := table.(type) {
 		case *ast.AliasedTableExpr:
-			s := source{name: ast.TableName{Name: t.As}}
+			s := source{name: ast.TableName{Name: t.As}, table: t}
 			if name, ok := t.Expr.(ast.TableName); ok {
 				if s.visible = h.visible(name); t.As.IsEmpty() {
 					s.name = name
@@ -142,13 +165,17 @@ func (h *hider) sources(from ...ast.TableExpr) (all []source, using, natural boo
 	return all, using, natural
 }
 
-func (h *hider) expandStars(query *ast.Select) error {
+func (h *hider) expandStars(query *ast.Select) {
 	sources, using, natural := h.sources(query.From...)
 	if !slices.ContainsFunc(sources, func(s source) bool { return s.visible != nil }) {
-		return nil
+		return
 	}
-	if natural {
-		return sqlerr.Unsupported("NATURAL JOIN of a table with INVISIBLE columns; join it with ON")
+	if natural || using && slices.ContainsFunc(query.SelectExprs, isBareStar) {
+		// Only the engine knows which columns such a join merges, so it must not see the invisible ones.
+		for _, s := range sources {
+			s.narrow()
+		}
+		return
 	}
 	var expanded ast.SelectExprs
 	for _, e := range query.SelectExprs {
@@ -156,9 +183,6 @@ func (h *hider) expandStars(query *ast.Select) error {
 		if !ok {
 			expanded = append(expanded, e)
 			continue
-		}
-		if using && star.TableName.IsEmpty() {
-			return sqlerr.Unsupported("* after USING with a table that has INVISIBLE columns; name the columns, or join with ON")
 		}
 		before := len(expanded)
 		for _, s := range sources {
@@ -171,7 +195,22 @@ func (h *hider) expandStars(query *ast.Select) error {
 		}
 	}
 	query.SelectExprs = expanded
-	return nil
+}
+
+func isBareStar(e ast.SelectExpr) bool {
+	star, ok := e.(*ast.StarExpr)
+	return ok && star.TableName.IsEmpty()
+}
+
+// narrow replaces a table by a query for its visible columns, under the same name.
+func (s source) narrow() {
+	if s.visible == nil {
+		return
+	}
+	query := &ast.Select{SelectExprs: s.appendColumns(nil), From: ast.TableExprs{new(*s.table)}}
+	*s.table = ast.AliasedTableExpr{
+		Expr: &ast.Subquery{Select: query}, As: s.name.Name, Auth: ast.AuthInformation{AuthType: ast.AuthType_IGNORE},
+	}
 }
 
 func (s source) appendColumns(list ast.SelectExprs) ast.SelectExprs {

@@ -56,8 +56,8 @@ func newTable(entry *catalog.Entry) (*Table, error) {
 			// The engine simplifies on NOT NULL, which only holds for rows that hsql alone writes.
 			Nullable: !l.NeverNull(i) && (!c.NotNull || !l.Mapping.Owned),
 		}
-		if c.Default != "" {
-			column.Default = sql.NewUnresolvedColumnDefaultValue(c.Default)
+		if column.Default, err = defaultOf(&c, columnType); err != nil {
+			return nil, err
 		}
 		switch {
 		case c.AutoIncrement:

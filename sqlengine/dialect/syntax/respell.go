@@ -53,8 +53,13 @@ func mayBeMisread(text string) bool {
 			}
 		}
 	}
-	return escapesWildcard(text)
+	return escapesWildcard(text) || len(text) < longestSetNames && setsNames(text)
 }
+
+// longestSetNames spares long statements the search.
+const longestSetNames = 1000
+
+var setsNames = regexp.MustCompile(`(?is)^\s*(/\*.*?\*/\s*)*(/\*!\d*\s*)?set\b.*\bnames\b.*\bcollate\b`).MatchString
 
 var (
 	escapeSequence = regexp.MustCompile(`(?s)\\.`)
@@ -112,10 +117,20 @@ func respell(query string, options ast.ParserOptions, refused bool) respelling {
 		// The grammar has an alias only in the form for several tables.
 		change(tokens[1].end, tokens[1].end, " "+query[tokens[alias].end:tokens[alias+1].end])
 	}
+	var edits []splice
+	if refused {
+		edits = respellCreateTable(tokens[1 : len(tokens)-1])
+	}
+	editUpTo := func(offset int) {
+		for ; len(edits) > 0 && edits[0].end <= offset; edits = edits[1:] {
+			change(edits[0].start, edits[0].end, edits[0].to)
+		}
+	}
 	inDefinition := tokens[1].kind == ast.CREATE || tokens[1].kind == ast.ALTER || tokens[1].kind == ast.SHOW
 	for i := 1; i < len(tokens)-1; i++ {
 		before, t, after := tokens[i-1], tokens[i], tokens[i+1]
 		start := t.end - len(t.word)
+		editUpTo(before.end)
 		inDefinition = inDefinition && t.kind != ast.SELECT
 		switch {
 		case t.kind == ast.STRING && before.end <= t.end && slices.Contains(timeTypes, before.word) && !inDefinition && tokens[i-2].kind != '.':
@@ -127,6 +142,8 @@ func respell(query string, options ast.ParserOptions, refused bool) respelling {
 				}
 				return sequence
 			}))
+		case t.word == "collate" && tokens[1].kind == ast.SET && i > 2 && tokens[i-2].word == "names":
+			change(start, t.end, ", collation_connection =") // the grammar drops the collation of SET NAMES
 		case before.word == "with" && t.word == "rollup" && after.word != "as" && after.kind != '(':
 			change(before.end-len(before.word), t.end, ",`"+rollupMark+"`")
 		case slices.Contains(comparisons, before.kind) && after.kind == '(' && t.word == "all":
@@ -138,6 +155,7 @@ func respell(query string, options ast.ParserOptions, refused bool) respelling {
 			change(start, t.end, "`"+query[start:t.end]+"`")
 		}
 	}
+	editUpTo(len(query))
 	r.text = b.String() + query[done:]
 	return r
 }

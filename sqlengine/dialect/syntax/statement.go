@@ -5,6 +5,7 @@ import (
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	"hsql/sqlengine/dialect/document"
 	"hsql/sqlengine/dialect/scalar"
 	"hsql/sqlengine/dialect/sqlerr"
 )
@@ -70,14 +71,9 @@ func query(statement ast.SelectStatement) {
 		s.Left = keepLimit(s.Left)
 		query(s.Left)
 		query(s.Right)
-		// The binder panics on a right side that is too narrow.
-		if left, right := width(s.Left), width(s.Right); left > right && right > 0 {
-			s.Right = refusedQuery(sqlerr.ColumnCounts.New("The used SELECT statements have a different number of columns"))
-		}
 		ordering(s.OrderBy)
 	case *ast.Select:
 		with(s.With, s)
-		capLimit(s.Limit)
 		inlineWindows(s)
 		numberWindowKeys(s)
 		nameDistinctKeys(s)
@@ -159,6 +155,9 @@ func table(t ast.TableExpr) {
 			t.Expr = &ast.Subquery{Select: rows, Columns: inner.Columns}
 		}
 		if t.AsOf != nil && t.AsOf.Time != nil {
+			if inner, ok := t.AsOf.Time.(*ast.ParenExpr); ok { // the binder refuses parentheses here
+				t.AsOf.Time = inner.Expr
+			}
 			t.AsOf.Time = scalarOf(t.AsOf.Time)
 		}
 	case *ast.ParenTableExpr:
@@ -170,7 +169,7 @@ func table(t ast.TableExpr) {
 			t.Condition.On = condition(t.Condition.On, false)
 		}
 	case *ast.JSONTableExpr:
-		t.Data = scalarOf(t.Data)
+		t.Data = inject(t.Data, document.Cast.Call, scalarOf(t.Data))
 	}
 }
 
