@@ -69,7 +69,9 @@ func (c *counter) count(v value.Value) (int64, error) {
 	return n, nil
 }
 
-func (c *counter) isValue(n int64) bool { return c.holds(n) && (c.stride == 1 || n%c.stride == 0) }
+func (c *counter) isValue(n int64) bool {
+	return c.holds(n) && (c.stride == 1 || n%c.stride == 0) && (c.t.Kind != value.Year || n == 0 || n >= value.FirstYear)
+}
 
 func (c *counter) value(n int64) (value.Value, error) {
 	if c.isValue(n) {

@@ -129,7 +129,7 @@ func readHiveText(t *value.Type, b []byte) (value.Value, error) {
 	return (&verbatim{t}).Decode(b)
 }
 
-func readHiveBoolean(_ *value.Type, b []byte) (value.Value, error) {
+func readHiveBoolean(_ *value.Type, b []byte) (value.Value, error) { //nolint:unparam // it is one of several readers
 	if v, ok := parseBoolean(b); ok && len(b) >= len("true") {
 		return v, nil
 	}
