@@ -29,7 +29,10 @@ func (r run) alterTable(s *ast.AlterTable) error {
 	if len(s.PartitionSpecs) > 0 {
 		return errPartitions
 	}
-	if slices.ContainsFunc(s.Statements, changesIndex) {
+	if i := slices.IndexFunc(s.Statements, changesIndex); i >= 0 {
+		if strings.EqualFold(s.Statements[i].IndexSpec.Type, ast.PrimaryStr) {
+			return errKeyChange
+		}
 		return errIndex
 	}
 	if len(s.Statements) == 1 && s.Statements[0].Action == ast.RenameStr {
@@ -187,7 +190,16 @@ func (a *alteration) renameColumn(from, to string) error {
 
 // fillNewColumns gives the rows that exist what MySQL would: the default, or the type's zero in a
 // column that is NOT NULL.
-func (r run) fillNewColumns(a *alteration) error {
+func (r run) fillNewColumns(a *alteration) (err error) {
+	const guard = "sql_safe_updates" // it is for the user's own UPDATEs
+	guarded, err := r.ctx.GetSessionVariable(r.ctx, guard)
+	if err != nil {
+		return err
+	}
+	if err := r.ctx.SetSessionVariable(r.ctx, guard, int8(0)); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, r.ctx.SetSessionVariable(r.ctx, guard, guarded)) }()
 	for i := range a.Columns {
 		c := &a.Columns[i]
 		if !slices.Contains(a.added, c.Source.Cell.Qualifier) || c.Default == "" && !c.NotNull {

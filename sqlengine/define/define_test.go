@@ -194,6 +194,13 @@ func TestCoprocessorsMakeAMappingReadOnly(t *testing.T) {
 	}
 }
 
+func TestTableOptionsThatCannotBeFollowedWarn(t *testing.T) {
+	c := start(t, nil).logIn("root")
+	c.warns("CREATE TABLE a (k CHAR(3) PRIMARY KEY, v TEXT) COLLATE utf8mb4_0900_ai_ci", "`k` is in the primary key")
+	c.warns("CREATE TABLE b (k CHAR(3) PRIMARY KEY) DEFAULT CHARSET = latin1", "stored as UTF-8")
+	c.warns("CREATE TABLE c (k CHAR(3) PRIMARY KEY) DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_0900_bin")
+}
+
 func TestPrivileges(t *testing.T) {
 	g := start(t, nil)
 	root := g.logIn("root")
