@@ -147,7 +147,7 @@ func TestCacheFollowsOtherPrograms(t *testing.T) {
 	w.follows("2000|13008", "family-ttl 3600")
 
 	// Nothing but time passes between the two answers of each pair.
-	const life = 6 * time.Second
+	const life = 8 * time.Second
 	for _, command := range []string{
 		fmt.Sprint("put-living 3002 7 ", life.Milliseconds()),
 		fmt.Sprint("put-aged 3003 7 ", (time.Hour - life).Milliseconds()),

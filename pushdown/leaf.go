@@ -44,7 +44,7 @@ func (l *leaf) keep(b *value.Batch, rows []int) []int {
 	}
 	if s := v.Summary; s != nil {
 		switch some, all := l.meets(s); {
-		case !some && !(s.HasNulls && l.OrNull):
+		case !some && (!s.HasNulls || !l.OrNull):
 			return rows[:0]
 		case all && (!s.HasNulls || l.OrNull):
 			return rows

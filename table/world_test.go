@@ -54,7 +54,8 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 
 func newWorld(t *testing.T, s store.Store, seed uint64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 1)), t: t}
-	for name := uniqueName(); !w.define(name); {
+	for name, legal := uniqueName(), false; !legal; {
+		legal = w.define(name)
 	}
 	w.populate(s)
 	return w
@@ -166,7 +167,7 @@ func (w *world) populate(s store.Store) {
 		case err != nil, old != nil && !l.PerCell:
 			continue
 		case l.PerCell:
-			name := fmt.Sprint(key, cells[0].Column)
+			name := fmt.Sprintf("%x %s", key, cells[0].Column)
 			if slices.ContainsFunc(versions[name], func(o value.Row) bool { return o[l.Timestamp].Word == row[l.Timestamp].Word }) {
 				continue
 			}

@@ -133,27 +133,27 @@ func TestRegionThatKeepsChanging(t *testing.T) {
 }
 
 func TestBudget(t *testing.T) {
-	f := newFixture(t, 40_000, 4)
-	f.read("n", 40_000)
+	f := newFixture(t, 32_000, 4)
+	f.read("n", 32_000)
 	whole := f.cache.Used()
 
 	// The regions that fit stay, and the others are not tried again.
 	f.resize(whole * 5 / 8)
-	f.read("n WHERE n >= 0 ORDER BY id", 40_000)
-	kept := f.read("n", 40_000)
-	if kept.Served == 0 || kept.Served > 20_000 || kept.Loaded > 0 || !strings.Contains(kept.Obstacle, "--cache-size") {
+	f.read("n", 32_000)
+	kept := f.read("n", 32_000)
+	if kept.Served != 16_000 || kept.Loaded > 0 || !strings.Contains(kept.Obstacle, "--cache-size") {
 		t.Errorf("a table larger than the cache: %q", kept)
 	}
-	f.want("n", 40_000, kept)
+	f.want("n", 32_000, kept)
 
 	f.resize(whole)
-	f.want("n", 40_000, loaded(40_000))
+	f.want("n", 32_000, loaded(32_000))
 	first := f.layout
 	f.layout = mappingtest.Layout(t, "t", definition)
-	f.want("n", 40_000, loaded(40_000))
-	f.want("n", 40_000, served(40_000))
+	f.want("n", 32_000, loaded(32_000))
+	f.want("n", 32_000, served(32_000))
 	f.layout = first
-	if f.want("n", 40_000, loaded(40_000)); f.cache.Used() > whole {
+	if f.want("n", 32_000, loaded(32_000)); f.cache.Used() > whole {
 		t.Errorf("%d bytes in a cache of %d", f.cache.Used(), whole)
 	}
 }
