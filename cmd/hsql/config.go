@@ -3,7 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,15 +30,17 @@ func fillFlags(flags *pflag.FlagSet, config *string) (err error) {
 	if err != nil || *config == "" {
 		return err
 	}
-	text, err := os.ReadFile(*config)
+	file, err := os.Open(*config)
 	if err != nil {
 		return err
 	}
-	var settings map[string]yaml.Node
-	if err := yaml.Unmarshal(text, &settings); err != nil {
+	defer file.Close()
+	settings, err := readSettings(file)
+	if err != nil {
 		return fmt.Errorf("%s: %w", *config, err)
 	}
-	for key, node := range settings {
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		node := settings[key]
 		if err := fillFlag(flags, key, &node); err != nil {
 			return fmt.Errorf("%s, line %d: %w", *config, node.Line, err)
 		}
@@ -43,8 +48,31 @@ func fillFlags(flags *pflag.FlagSet, config *string) (err error) {
 	return nil
 }
 
+// readSettings reads past a line of ---, so that no setting is overlooked.
+func readSettings(file io.Reader) (map[string]yaml.Node, error) {
+	settings, lines := map[string]yaml.Node{}, map[string]int{}
+	for documents := yaml.NewDecoder(file); ; {
+		var document map[string]yaml.Node
+		err := documents.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return settings, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("write each setting once, as key: value; %w", err)
+		}
+		for key, node := range document {
+			name := flagName(key)
+			if other, twice := lines[name]; twice {
+				return nil, fmt.Errorf("lines %d and %d both set %s", min(other, node.Line), max(other, node.Line), name)
+			}
+			settings[key], lines[name] = node, node.Line
+		}
+	}
+}
+
+func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
+
 func fillFlag(flags *pflag.FlagSet, key string, node *yaml.Node) error {
-	flag := flags.Lookup(strings.ReplaceAll(key, "_", "-"))
+	flag := flags.Lookup(flagName(key))
 	if flag == nil || key == configFlag || key == "help" {
 		return fmt.Errorf("unknown key %q; the keys are the flags of hsql serve --help", key)
 	}
@@ -64,6 +92,9 @@ func fillFlag(flags *pflag.FlagSet, key string, node *yaml.Node) error {
 	}
 	if text == "" {
 		return fmt.Errorf("%s has no value", key)
+	}
+	if strings.HasPrefix(text, "~") {
+		return fmt.Errorf("%s starts with ~, which only a shell expands; write the whole path", key)
 	}
 	return flags.Set(flag.Name, text)
 }

@@ -43,6 +43,7 @@ or else a random one that is shown once.`,
 			}
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
 			defer stop()
+			context.AfterFunc(ctx, stop) // a second interrupt ends the process without waiting
 			return serve(ctx, options, listen)
 		},
 	}
