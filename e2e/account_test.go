@@ -100,6 +100,7 @@ func TestRestrictionsThatNothingEnforcesAreRefused(t *testing.T) {
 		root.fails("CREATE USER u IDENTIFIED BY 'x' "+clause, 1235)
 	}
 	root.fails("CREATE USER '' IDENTIFIED BY 'x'", 1235, "without a name")
+	root.fails("SET PASSWORD = 'x'", 1235, "ALTER USER")
 	root.exec("CREATE USER u IDENTIFIED BY 'x' REQUIRE NONE ACCOUNT UNLOCK")
 	root.want("SELECT user FROM mysql.user ORDER BY 1", "root", "u")
 }

@@ -7,6 +7,7 @@ import (
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/sqlengine/wire"
 )
 
@@ -64,6 +65,9 @@ func (s *statement) runSet(tree *ast.Set, params bindings) (wire.Result, error) 
 	others := *tree
 	others.Exprs = nil
 	for _, e := range tree.Exprs {
+		if e.Scope == ast.SetScope_None && e.Name.EqualString("password") {
+			return wire.Result{}, sqlerr.Unsupported("SET PASSWORD; write ALTER USER name IDENTIFIED BY '...'")
+		}
 		literal, ok := e.Expr.(*ast.SQLVal)
 		if !ok || e.Scope != ast.SetScope_None || !e.Name.EqualString(ast.TransactionStr) || readOnlyMode(string(literal.Val)) == nil {
 			others.Exprs = append(others.Exprs, e)
