@@ -27,12 +27,13 @@ func TestPlantedBugs(t *testing.T) {
 			}
 			flipped := tempFile(t, []byte(strings.Replace(source, bug.right, bug.wrong, 1)))
 			overlay := tempFile(t, must(json.Marshal(map[string]map[string]string{"Replace": {path: flipped}})))
-			out, _ := exec.Command("go", "test", "-tags", "gms_pure_go", "-overlay", overlay, "-count", "1", "-run", "TestRandom/embedded").CombinedOutput()
-			caught := strings.Count(string(out), differs)
-			if caught == 0 {
+			out, _ := exec.Command("go", "test", "-tags", "gms_pure_go", "-overlay", overlay, "-failfast", "-run", "TestRandom/embedded").CombinedOutput()
+			_, report, caught := strings.Cut(string(out), differs)
+			if !caught {
 				t.Fatalf("the bug went unnoticed:\n%s", out)
 			}
-			t.Logf("caught in %d of %d worlds", caught, shortWorlds)
+			report, _, _ = strings.Cut(report, "to repeat")
+			t.Log("caught:", report)
 		})
 	}
 }

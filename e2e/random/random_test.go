@@ -31,7 +31,6 @@ var (
 )
 
 const (
-	shortWorlds     = 24
 	rounds          = 10
 	queriesPerRound = 25
 	usualRows       = 30
@@ -68,7 +67,7 @@ func TestRandom(t *testing.T) {
 		short, long int
 		open        func(*testing.T) store.Store
 	}{
-		{"embedded", shortWorlds, 360, func(*testing.T) store.Store { return must(embedded.OpenMemory()) }},
+		{"embedded", 24, 360, func(*testing.T) store.Store { return must(embedded.OpenMemory()) }},
 		{"hbase", 2, 40, func(t *testing.T) store.Store {
 			return must(hbase.Open(hbase.Config{Quorum: hbasetest.Cluster(t).Quorum}))
 		}},
@@ -88,11 +87,14 @@ func TestRandom(t *testing.T) {
 			t.Cleanup(func() { _ = at.store.Close() })
 			at.address = gatewaytest.Start(t, at.store, at.namespace, func(c *sqlengine.Config) { c.Cache.MinRows = 1 })
 			var c counts
-			start := time.Now()
+			start, failed := time.Now(), t.Failed
 			t.Cleanup(func() { c.report(t, time.Since(start)) })
 			for seed := first; seed < first+uint64(count); seed++ {
 				t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 					t.Parallel()
+					if failed() && flag.Lookup("test.failfast").Value.String() == "true" {
+						t.SkipNow() // -failfast alone lets parallel tests go on
+					}
 					if at.connect(t).run(seed, &c); t.Failed() {
 						t.Logf("to repeat: go test -tags gms_pure_go ./e2e/random -run TestRandom/%s -seed %d -worlds 1", s.name, seed)
 					}
