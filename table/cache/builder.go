@@ -15,9 +15,11 @@ const (
 	// batchRows is where a batch ends, or for a per-cell mapping the HBase row that reaches it. Loads
 	// of the same rows thus cut them alike, and their columns fit together.
 	batchRows = 8192
-	// maxBatchRows and maxBatchBytes bound what a load holds outside the budget.
+	// A batch is built outside the budget, so it has at most maxBatchRows, and strings of at most
+	// one part in batchShare of the budget, or minBatchBytes.
 	maxBatchRows  = 16 * batchRows
-	maxBatchBytes = 32 << 20
+	batchShare    = 32
+	minBatchBytes = 1 << 20
 	// maxDictionary is the most distinct strings that a column is given codes for.
 	maxDictionary = 1024
 	// vectorOverhead is about what a vector takes besides its rows.
@@ -36,19 +38,21 @@ type builder struct {
 	warned  bool
 	lives   map[string]time.Duration
 
-	batch   *value.Batch
-	keys    value.Vector
-	lastKey []byte
-	coders  []coder
+	maxBytes int64
+	batch    *value.Batch
+	keys     value.Vector
+	lastKey  []byte
+	coders   []coder
 	// rows counts those of all batches, and expires is when their first cell does.
 	rows    int
 	expires int64
 }
 
-func newBuilder(l *layout.Layout, columns []int, lives map[string]time.Duration) *builder {
+func newBuilder(l *layout.Layout, columns []int, lives map[string]time.Duration, budget int64) *builder {
 	b := &builder{
 		perCell: l.PerCell, decoder: l.NewDecoder(columns), lives: lives, expires: math.MaxInt64,
 		batch: l.NewBatch(columns), keys: value.NewVector(keyType), coders: make([]coder, len(columns)),
+		maxBytes: max(minBatchBytes, budget/batchShare),
 	}
 	b.decoder.Warn = func(error) { b.warned = true }
 	return b
@@ -97,11 +101,11 @@ func (b *builder) decode(block store.Block) error {
 	if b.decoder.Decode(block, b.batch) != nil || b.warned {
 		return errBadBytes
 	}
-	size := 0
+	size := len(b.keys.Data)
 	for i := range b.batch.Columns {
 		size += len(b.batch.Columns[i].Data)
 	}
-	if b.batch.Len > maxBatchRows || size > maxBatchBytes {
+	if b.batch.Len > maxBatchRows || int64(size) > b.maxBytes {
 		return errHugeRows
 	}
 	return nil

@@ -75,7 +75,7 @@ func (l *load) run(ctx context.Context, of *layout.Layout, scan store.Scan) {
 	if problem != nil {
 		return
 	}
-	switch problem = l.fill(ctx, newBuilder(of, l.ids, lives), scan); {
+	switch problem = l.fill(ctx, newBuilder(of, l.ids, lives, l.cache.config.Size), scan); {
 	case problem == nil:
 		end, problem = io.EOF, l.confirm(ctx, scan)
 	case errors.Is(problem, store.ErrUnavailable):
