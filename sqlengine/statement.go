@@ -65,7 +65,11 @@ func (s *statement) end() {
 
 // panicked keeps the stack in the log and away from the client.
 func (s *statement) panicked(cause any) error {
-	s.server.config.Log.Error("statement failed", "connection", s.conn.ID, "panic", cause, "stack", string(debug.Stack()))
+	stack := string(debug.Stack())
+	if err := dialect.ErrorOfPanic(stack); err != nil {
+		return err
+	}
+	s.server.config.Log.Error("statement failed", "connection", s.conn.ID, "panic", cause, "stack", stack)
 	return sqlerr.Code(1815).New("Internal error in hsql; the gateway's log has the details")
 }
 

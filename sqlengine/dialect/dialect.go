@@ -25,6 +25,9 @@ import (
 	"hsql/sqlengine/dialect/syntax"
 )
 
+// DefaultMode is MySQL's sql_mode. The engine's lacks the modes that make a zero date NULL.
+const DefaultMode = "ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION"
+
 // NewParser returns the parser for statements and views.
 func NewParser() sql.Parser { return syntax.Parser{} }
 

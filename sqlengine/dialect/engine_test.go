@@ -1,6 +1,7 @@
 package dialect_test
 
 import (
+	"cmp"
 	"context"
 	dbsql "database/sql"
 	"flag"
@@ -49,6 +50,9 @@ func newEngine() *engine {
 	}
 	e.Analyzer.ExecBuilder.PriorityBuilder = e
 	e.session.SetCurrentDatabase("db")
+	if err := e.session.SetSessionVariable(e.context(), "sql_mode", dialect.DefaultMode); err != nil {
+		panic(err)
+	}
 	return e
 }
 
@@ -79,8 +83,9 @@ func (e *engine) execute(ctx *sql.Context, statement ast.Statement, text string)
 func (e *engine) run(query string) (lines []string, err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
-		} else if err != nil {
+			err = cmp.Or(dialect.ErrorOfPanic(string(debug.Stack())), fmt.Errorf("panic: %v\n%s", r, debug.Stack()))
+		}
+		if err != nil {
 			refusal := dialect.Error(err)
 			err = &mysql.MySQLError{Number: uint16(refusal.Num), Message: refusal.Message}
 		}

@@ -60,6 +60,15 @@ var kindsByCode = []struct {
 	{3636, []kind{sql.ErrCteRecursionLimitExceeded}},
 }
 
+// ErrorOfPanic returns the user's mistake that a panic with this stack stands for, or else nil. The binder
+// runs off the end of a set operation's right side before it compares the widths.
+func ErrorOfPanic(stack string) error {
+	if strings.Contains(stack, ".mergeSetOpScopeColumns(") {
+		return sqlerr.ColumnCounts.New("The used SELECT statements have a different number of columns")
+	}
+	return nil
+}
+
 // Error returns err, which is not nil, with MySQL's number and SQLSTATE.
 func Error(err error) *mysql.SQLError {
 	if wrapped, ok := errors.AsType[sql.WrappedInsertError](err); ok {

@@ -3,6 +3,7 @@ package dialect_test
 import (
 	"bytes"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -115,6 +116,10 @@ func besideBounds(t *rapid.T, typ *value.Type, set value.Set) (values []value.Va
 	for _, s := range []value.Set{set, set.Complement(typ.Class())} {
 		for _, iv := range s.Intervals() {
 			if low, high, ok := typ.Closed(iv); ok {
+				if typ.Kind == value.Year { // its values have a gap, in which a bound may lie
+					values = append(values, slices.DeleteFunc([]value.Value{low, high}, func(v value.Value) bool { return typ.Check(v) != nil })...)
+					continue
+				}
 				if typ.Check(low) != nil || typ.Check(high) != nil {
 					t.Fatalf("%v has a bound that is no %s", iv, typ)
 				}

@@ -1,15 +1,19 @@
 package session
 
 import (
+	"context"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/go-mysql-server/sql/variables"
 
+	"hsql/sqlengine/dialect"
 	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/dialect/sqlerr"
 )
@@ -38,7 +42,7 @@ func init() {
 	defaults := map[string]any{
 		"version": Version, "version_comment": "hsql", "max_allowed_packet": int64(MaxPacket),
 		"transaction_isolation": readCommitted, "tx_isolation": readCommitted,
-		"system_time_zone": "UTC", "lower_case_table_names": int64(2), "local_infile": int8(1),
+		"sql_mode": dialect.DefaultMode, "lc_time_names": "en_US", "system_time_zone": "UTC", "lower_case_table_names": int64(2), "local_infile": int8(1),
 		// No folder can have this name, so the engine reads and writes no file even if a guard is missed.
 		"secure_file_priv": filepath.Join(os.DevNull, "none"),
 	}
@@ -100,9 +104,30 @@ func (s *Session) SetSessionVariable(ctx *sql.Context, name string, v any) error
 	return nil
 }
 
+// fixedSettings change MySQL's answers and not hsql's. Each has the spellings of the one value that holds,
+// among them the engine's default.
+var fixedSettings = map[string][]string{
+	"auto_increment_increment": {"1"}, "auto_increment_offset": {"1"}, "insert_id": {"0"},
+	"default_collation_for_utf8mb4": {"utf8mb4_0900_ai_ci"}, "default_week_format": {"0"}, "div_precision_increment": {"4"},
+	"lc_time_names": {"en_us", "0", ""}, "rand_seed1": {"0"}, "rand_seed2": {"0"},
+	"sql_auto_is_null": {"0", "off", "false"}, "timestamp": {"0", "1000"},
+}
+
+// absentModes are the like among the values of sql_mode.
+var absentModes = []string{
+	"ALLOW_INVALID_DATES", "HIGH_NOT_PRECEDENCE", "NO_BACKSLASH_ESCAPES", "NO_UNSIGNED_SUBTRACTION",
+	"PAD_CHAR_TO_FULL_LENGTH", "TIME_TRUNCATE_FRACTIONAL",
+}
+
 // CheckVariable refuses a setting that the engine would accept and hsql would not live up to.
 func CheckVariable(name string, v any) error {
+	if only, ok := fixedSettings[strings.ToLower(name)]; ok && !slices.Contains(only, strings.ToLower(fmt.Sprint(v))) {
+		return sqlerr.Unsupported(fmt.Sprintf("a value of %s other than %s", name, only[0]))
+	}
 	text, isText := v.(string)
+	if variable, _, known := sql.SystemVariables.GetGlobal(name); known && !isText {
+		text = spelled(variable.GetType(), v)
+	}
 	switch strings.ToLower(name) {
 	case "time_zone":
 		if _, ok := convert.ParseZone(text); !ok {
@@ -112,10 +137,19 @@ func CheckVariable(name string, v any) error {
 		if !strings.EqualFold(text, readCommitted) && !strings.EqualFold(text, "READ-UNCOMMITTED") {
 			return sqlerr.NotSupported.New("hsql's isolation level is READ COMMITTED, and it cannot offer %v", v)
 		}
-	case sql.SqlModeSessionVar:
-		// Clients escape strings by this mode, and the parser knows only one way.
-		if strings.Contains(strings.ToUpper(text), "NO_BACKSLASH_ESCAPES") {
-			return sqlerr.Unsupported("the sql_mode NO_BACKSLASH_ESCAPES")
+	case "completion_type":
+		if !strings.EqualFold(text, "NO_CHAIN") {
+			return sqlerr.Unsupported("completion_type; write COMMIT AND CHAIN")
+		}
+	case "sql_mode":
+		for _, mode := range absentModes {
+			if strings.Contains(strings.ToUpper(text), mode) {
+				return sqlerr.Unsupported("the sql_mode " + mode)
+			}
+		}
+	case "collation_connection":
+		if _, err := sql.ParseCollation("", text, false); err != nil {
+			return err
 		}
 	case "character_set_client", "character_set_connection", "character_set_results":
 		if lower := strings.ToLower(text); isText && !strings.HasPrefix(lower, "utf8") && lower != "binary" && lower != "ascii" {
@@ -123,6 +157,20 @@ func CheckVariable(name string, v any) error {
 		}
 	}
 	return nil
+}
+
+// spelled returns the names for which a number stands in a variable that is a set or an enum.
+func spelled(t sql.Type, v any) (names string) {
+	converted, _, _ := t.Convert(context.Background(), v) // the engine reports a value that does not fit
+	switch converted := converted.(type) {
+	case string:
+		names = converted
+	case uint64:
+		if set, ok := t.(sql.SetType); ok {
+			names, _ = set.BitsToString(converted)
+		}
+	}
+	return names
 }
 
 // UseCollation makes literals compare as the client asked when it logged in, if that is UTF-8.

@@ -44,7 +44,8 @@ var aggregates = map[string]function{
 	"min": {1, 1, extreme(-1)}, "max": {1, 1, extreme(1)},
 	"var_pop": spread(0, false), "variance": spread(0, false), "var_samp": spread(1, false),
 	"stddev_pop": spread(0, true), "stddev": spread(0, true), "std": spread(0, true), "stddev_samp": spread(1, true),
-	"group_concat": {3, expr.Many, bindConcat},
+	"group_concat":  {3, expr.Many, bindConcat},
+	"json_arrayagg": {1, 1, bindCollector}, "json_objectagg": {2, 2, bindCollector},
 }
 
 // IsAggregate reports whether this package has an aggregate of that name.
@@ -54,7 +55,7 @@ func IsAggregate(name string) bool { _, ok := aggregates[name]; return ok }
 type Provider struct{}
 
 // Function implements sql.FunctionProvider.
-func (Provider) Function(_ *sql.Context, _, name string) (sql.Function, bool) {
+func (Provider) Function(_ *sql.Context, scope, name string) (sql.Function, bool) {
 	f, ok := aggregates[name]
 	if !ok {
 		if f, ok = windowFunctions[name]; !ok {
@@ -65,7 +66,7 @@ func (Provider) Function(_ *sql.Context, _, name string) (sql.Function, bool) {
 		if len(args) < f.minArgs || len(args) > f.maxArgs {
 			return nil, sqlerr.Syntax.New("Incorrect parameter count in the call to %s", name)
 		}
-		c := Call{Name: name, Distinct: name == CountDistinct, function: f}
+		c := Call{Name: name, Distinct: name == CountDistinct, function: f, scope: scope}
 		for i, arg := range args {
 			if distinct, ok := arg.(*expression.DistinctExpression); ok {
 				c.Distinct, arg = true, distinct.Child
@@ -84,6 +85,8 @@ type Call struct {
 
 	function
 	body
+	// scope keeps the call from being taken for one in another query.
+	scope  string
 	keyer  compare.Keyer
 	window *sql.WindowDefinition
 	id     sql.ColumnId
@@ -133,7 +136,7 @@ func (c *Call) String() string {
 	if c.Distinct && c.Name != CountDistinct {
 		text = "distinct " + text
 	}
-	if text = c.Name + "(" + text + ")"; c.window != nil {
+	if text = c.Name + c.scope + "(" + text + ")"; c.window != nil {
 		text += " " + c.window.String()
 	}
 	if _, quoted, _ := strings.Cut(text, "'"); quoted != strings.ToLower(quoted) {

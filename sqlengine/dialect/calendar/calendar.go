@@ -5,6 +5,7 @@
 package calendar
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -31,13 +32,54 @@ const (
 	hour   = 60 * minute
 )
 
-func moment(v *values, i int) (convert.Moment, bool) {
+// hsql has no value for a date such as 2024-00-00, and its year 0 has a leap day that MySQL's lacks.
+var (
+	errZeroPart = sqlerr.Unsupported("dates with a zero month or day")
+	errYearZero = sqlerr.Unsupported("counting days in the year 0")
+)
+
+// A reader reads argument i as a date and time. If that fails, the result is NULL, or else the error in v.Err.
+type reader func(v *values, i int) (_ convert.Moment, ok bool)
+
+// valid is the reader for what takes a date as a whole.
+func valid(v *values, i int) (convert.Moment, bool) {
 	x, t := v.At(i)
 	m, fit := convert.Instant(v.Ctx, x, t)
 	if fit != convert.Whole {
 		sqlerr.WrongValue.Warn(v.Ctx, "Incorrect datetime value: '%.128s'", v.Text(i))
 	}
+	v.Err = cmp.Or(v.Err, refuseZeros(v.Ctx, m.Zeros))
 	return m, fit != convert.Invalid
+}
+
+// refuseZeros fails if sql_mode would let a date with those zeros through, and not make it NULL.
+func refuseZeros(ctx *sql.Context, zeros convert.Zeros) error {
+	if zeros == convert.NoZeros {
+		return nil
+	}
+	forbidding := map[convert.Zeros]string{convert.SomeZeros: "NO_ZERO_IN_DATE", convert.AllZeros: "NO_ZERO_DATE"}[zeros]
+	if mode := sql.LoadSqlMode(ctx); mode.ModeEnabled(forbidding) || mode.ModeEnabled("TRADITIONAL") {
+		return nil
+	}
+	return errZeroPart
+}
+
+// moment is the reader for what counts days.
+func moment(v *values, i int) (convert.Moment, bool) {
+	m, ok := valid(v, i)
+	if ok && m.Time.Year() == 0 {
+		v.Err = errYearZero
+	}
+	return m, ok && v.Err == nil
+}
+
+// written is the reader for what picks from the year, month and day, which MySQL does even if some are zero.
+func written(v *values, i int) (convert.Moment, bool) {
+	m, ok := valid(v, i)
+	if _, t := v.At(i); m.Zeros == convert.SomeZeros || m.Zeros == convert.AllZeros && convert.FamilyOf(t).IsNumber() {
+		v.Err = errZeroPart
+	}
+	return m, ok
 }
 
 func duration(v *values, i int) (int64, bool) {
@@ -49,15 +91,17 @@ func duration(v *values, i int) (int64, bool) {
 	return micros, fit != convert.Invalid
 }
 
-// OnDate applies f to the first argument, read as a date and time.
-func OnDate(f func(time.Time) any) func(expr.Values) (any, error) {
+func on(read reader, f func(time.Time) any) func(expr.Values) (any, error) {
 	return func(v values) (any, error) {
-		if m, ok := moment(&v, 0); ok {
+		if m, ok := read(&v, 0); ok {
 			return f(m.Time), nil
 		}
-		return nil, nil
+		return nil, v.Err
 	}
 }
+
+// OnDate applies f to the first argument, read as a date and time.
+func OnDate(f func(time.Time) any) func(expr.Values) (any, error) { return on(valid, f) }
 
 // OnTime applies f to the first argument, read as a TIME.
 func OnTime(f func(micros int64) any) func(expr.Values) (any, error) {

@@ -24,7 +24,7 @@ var clockFunctions = []*expr.Func{
 	{Name: "unix_timestamp", MaxArgs: 1, Bind: bindUnixTimestamp},
 	{Name: "from_unixtime", MinArgs: 1, MaxArgs: 2, Bind: bindFromUnixTime},
 	scaled("convert_tz", 3, 3, 0, 0, convert.DateTimeType, func(v values) (any, error) {
-		m, ok := moment(&v, 0)
+		m, ok := valid(&v, 0)
 		from, fromOK := convert.ParseZone(v.Text(1))
 		to, toOK := convert.ParseZone(v.Text(2))
 		if !ok || !fromOK || !toOK {
@@ -81,7 +81,7 @@ func bindUnixTimestamp(ctx *sql.Context, args exprs) (expr.Body, error) {
 		result.Family = convert.Exact
 	}
 	return expr.Strict(ctx, args, result.Type(), func(v values) (any, error) {
-		m, ok := moment(&v, 0)
+		m, ok := valid(&v, 0)
 		micros := convert.Universal(m.Time, zone).UnixMicro()
 		if !ok || micros < second || micros > lastUnixMicro {
 			micros = 0
@@ -107,7 +107,7 @@ func bindFromUnixTime(ctx *sql.Context, args exprs) (expr.Body, error) {
 	}
 	result := convert.DateTimeType(scale)
 	if len(args) == 2 {
-		result = types.LongText
+		result = expr.LiteralType(ctx)
 	}
 	return expr.Strict(ctx, args, result, func(v values) (any, error) {
 		micros := microsOf(&v, 0, scale)

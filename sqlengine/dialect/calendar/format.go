@@ -5,20 +5,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dolthub/go-mysql-server/sql/types"
-
 	"hsql/sqlengine/dialect/convert"
 	"hsql/sqlengine/dialect/expr"
 )
 
 var formatFunctions = []*expr.Func{
-	expr.Fixed("date_format", 2, 2, types.LongText, func(v values) (any, error) {
-		if m, ok := moment(&v, 0); ok {
-			return formatDate(m.Time, v.Text(1)), nil
+	expr.Spelling("date_format", 2, 2, func(v values) (any, error) {
+		m, ok := written(&v, 0)
+		switch layout := v.Text(1); {
+		case !ok:
+			return nil, v.Err
+		case m.Time.Year() == 0 && strings.ContainsAny(layout, "jWawUuVvXx"):
+			return nil, errYearZero
+		default:
+			return formatDate(m.Time, layout), nil
 		}
-		return nil, nil
 	}),
-	expr.Fixed("time_format", 2, 2, types.LongText, func(v values) (any, error) {
+	expr.Spelling("time_format", 2, 2, func(v values) (any, error) {
 		if micros, ok := duration(&v, 0); ok {
 			return format(v.Text(1), micros, appendNoDate), nil
 		}

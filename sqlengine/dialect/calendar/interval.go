@@ -115,7 +115,7 @@ func bindAdd(ctx *sql.Context, args exprs, fields []interval, sign int64) expr.B
 	case family == convert.Time && !wholeDays:
 		result = convert.TimeType(scale)
 	case !family.IsTemporal():
-		result = types.LongText
+		result = expr.LiteralType(ctx)
 	}
 	family := convert.FamilyOf(result)
 	return expr.Strict(ctx, args, result, func(v values) (any, error) {
@@ -127,12 +127,14 @@ func bindAdd(ctx *sql.Context, args exprs, fields []interval, sign int64) expr.B
 			}
 			return overflowed(v.Ctx)
 		}
-		m, valid := moment(&v, 0)
+		m, isValid := moment(&v, 0)
 		switch t := iv.after(m.Time); {
-		case !valid:
-			return nil, nil
+		case !isValid:
+			return nil, v.Err
 		case !ok || InRange(t) == nil:
 			return overflowed(v.Ctx)
+		case t.Year() == 0:
+			return nil, errYearZero
 		case family != convert.Chars:
 			return t, nil
 		case wholeDays && !m.HasClock:
@@ -160,7 +162,7 @@ func Diff(unit string) *expr.Func {
 		to, toOK := moment(&v, 1)
 		switch {
 		case !fromOK || !toOK:
-			return nil, nil
+			return nil, v.Err
 		case fields[0].months == 0:
 			return (to.Time.UnixMicro() - from.Time.UnixMicro()) / fields[0].micros, nil
 		case to.Time.Before(from.Time):

@@ -47,6 +47,9 @@ func bindStrToDate(ctx *sql.Context, args exprs) (expr.Body, error) {
 			return InRange(interval{micros: micros}.after(date)), nil
 		}
 		sqlerr.WrongValueForType.Warn(v.Ctx, "Incorrect datetime value: '%.128s' for function str_to_date", v.Text(0))
+		if ok && p.month*p.day == 0 {
+			return nil, refuseZeros(v.Ctx, convert.SomeZeros)
+		}
 		return nil, nil
 	}), nil
 }

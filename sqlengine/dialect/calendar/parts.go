@@ -24,8 +24,8 @@ func lastDay(year int, month time.Month) time.Time {
 	return time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC)
 }
 
-func datePart(name string, f func(time.Time) int) *expr.Func {
-	return expr.Fixed(name, 1, 1, types.Int64, OnDate(func(t time.Time) any { return int64(f(t)) }))
+func datePart(name string, read reader, f func(time.Time) int) *expr.Func {
+	return expr.Fixed(name, 1, 1, types.Int64, on(read, func(t time.Time) any { return int64(f(t)) }))
 }
 
 func timePart(name string, f func(micros int64) int64) *expr.Func {
@@ -34,19 +34,19 @@ func timePart(name string, f func(micros int64) int64) *expr.Func {
 
 func weekPart(name string, f func(year, week int) int, always int64) *expr.Func {
 	return expr.Fixed(name, 1, 2, types.Int64, func(v values) (any, error) {
-		return OnDate(func(t time.Time) any { return int64(f(week(t, v.IntOr(1, 0)|always))) })(v)
+		return on(moment, func(t time.Time) any { return int64(f(week(t, v.IntOr(1, 0)|always))) })(v)
 	})
 }
 
 var partFunctions = []*expr.Func{
-	datePart("year", time.Time.Year), datePart("day", time.Time.Day), datePart("dayofyear", time.Time.YearDay),
-	datePart("quarter", func(t time.Time) int { return (int(t.Month()) + 2) / 3 }),
-	datePart("month", func(t time.Time) int { return int(t.Month()) }),
-	datePart("weekday", weekday),
-	datePart("dayofweek", func(t time.Time) int { return int(t.Weekday()) + 1 }),
-	datePart("weekofyear", func(t time.Time) int { _, week := t.ISOWeek(); return week }),
-	datePart("to_days", func(t time.Time) int { return int(dayNumber(t)) }),
-	datePart("to_seconds", func(t time.Time) int { return int(t.Unix() + epochDay*86400) }),
+	datePart("year", written, time.Time.Year), datePart("day", written, time.Time.Day), datePart("dayofyear", moment, time.Time.YearDay),
+	datePart("quarter", written, func(t time.Time) int { return (int(t.Month()) + 2) / 3 }),
+	datePart("month", written, func(t time.Time) int { return int(t.Month()) }),
+	datePart("weekday", moment, weekday),
+	datePart("dayofweek", moment, func(t time.Time) int { return int(t.Weekday()) + 1 }),
+	datePart("weekofyear", moment, func(t time.Time) int { _, week := t.ISOWeek(); return week }),
+	datePart("to_days", moment, func(t time.Time) int { return int(dayNumber(t)) }),
+	datePart("to_seconds", moment, func(t time.Time) int { return int(t.Unix() + epochDay*86400) }),
 	weekPart("week", func(_, week int) int { return week }, 0),
 	weekPart("yearweek", func(year, week int) int { return 100*year + week }, wholeWeeks),
 	timePart("hour", func(micros int64) int64 { return micros / hour }),
@@ -54,13 +54,16 @@ var partFunctions = []*expr.Func{
 	timePart("second", func(micros int64) int64 { return micros / second % 60 }),
 	timePart("microsecond", func(micros int64) int64 { return micros % second }),
 	expr.Fixed("time_to_sec", 1, 1, types.Int64, OnTime(func(micros int64) any { return micros / second })),
-	expr.Fixed("dayname", 1, 1, types.LongText, OnDate(func(t time.Time) any { return t.Weekday().String() })),
-	expr.Fixed("monthname", 1, 1, types.LongText, OnDate(func(t time.Time) any { return t.Month().String() })),
+	expr.Spelling("dayname", 1, 1, on(moment, func(t time.Time) any { return t.Weekday().String() })),
+	expr.Spelling("monthname", 1, 1, on(written, func(t time.Time) any { return t.Month().String() })),
 	expr.Fixed("date", 1, 1, types.Date, OnDate(func(t time.Time) any { return t.Truncate(day) })),
-	expr.Fixed("last_day", 1, 1, types.Date, OnDate(func(t time.Time) any { return lastDay(t.Year(), t.Month()) })),
+	expr.Fixed("last_day", 1, 1, types.Date, on(written, func(t time.Time) any { return lastDay(t.Year(), t.Month()) })),
 	scaled("time", 1, 1, 0, 0, convert.TimeType, OnTime(func(micros int64) any { return types.Timespan(micros) })),
 	expr.Fixed("from_days", 1, 1, types.Date, func(v values) (any, error) {
-		if n := v.Int(0); 365 < n && n < 1<<22 {
+		switch n := v.Int(0); {
+		case n <= 365:
+			return nil, errZeroPart
+		case n < 1<<22:
 			return InRange(time.Unix((n-epochDay)*86400, 0).UTC()), nil
 		}
 		return nil, nil
@@ -115,7 +118,7 @@ func Extract(unit string) *expr.Func {
 		case !ok:
 			return expr.Body{}, sqlerr.Syntax.New("EXTRACT has no unit %s", unit)
 		case unit == "year_month":
-			return datePart(unit, func(t time.Time) int { return 100*t.Year() + int(t.Month()) }).Bind(ctx, args)
+			return datePart(unit, written, func(t time.Time) int { return 100*t.Year() + int(t.Month()) }).Bind(ctx, args)
 		case len(fields) == 1 && (fields[0].months > 0 || fields[0].micros > hour):
 			for _, f := range partFunctions {
 				if f.Name == unit {

@@ -18,7 +18,7 @@ var spanFunctions = []*expr.Func{
 		if b, bOK := moment(&v, 1); aOK && bOK {
 			return dayNumber(a.Time) - dayNumber(b.Time), nil
 		}
-		return nil, nil
+		return nil, v.Err
 	}),
 	scaled("timediff", 2, 2, 0, 1, convert.TimeType, func(v values) (any, error) {
 		a, aIsDate, aOK := dateOrTime(&v, 0)
@@ -34,7 +34,7 @@ var spanFunctions = []*expr.Func{
 			iv.micros, ok = duration(&v, 1)
 		}
 		if !ok {
-			return nil, nil
+			return nil, v.Err
 		}
 		return InRange(iv.after(m.Time)), nil
 	}),
@@ -95,7 +95,7 @@ func dateOrTime(v *values, i int) (micros int64, isDate, ok bool) {
 
 func addTime(name string, sign int64) *expr.Func {
 	return &expr.Func{Name: name, MinArgs: 2, MaxArgs: 2, Bind: func(ctx *sql.Context, args exprs) (expr.Body, error) {
-		var result sql.Type = types.LongText
+		result := expr.LiteralType(ctx)
 		if family, scale := expr.Family(ctx, args[0]), max(scaleOf(ctx, args[0]), scaleOf(ctx, args[1])); family.IsInstant() {
 			result = convert.DateTimeType(scale)
 		} else if family == convert.Time {

@@ -103,6 +103,9 @@ const (
 	jsonTrue
 )
 
+// EqualJSON compares two trees of convert.ParseJSON.
+func EqualJSON(a, b any) bool { return bytes.Equal(appendJSON(nil, a), appendJSON(nil, b)) }
+
 func appendJSON(dst []byte, v any) []byte {
 	switch v := v.(type) {
 	case nil:

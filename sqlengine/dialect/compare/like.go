@@ -93,3 +93,8 @@ func (m *matcher) match(text, pattern string) bool {
 	}
 	return true
 }
+
+// Matches is LIKE under a collation that tells all characters apart.
+func Matches(text, pattern string, escape rune) bool {
+	return (&matcher{escape: escape}).match(text, pattern)
+}

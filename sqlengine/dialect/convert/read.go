@@ -41,7 +41,7 @@ func GoValue(t *value.Type, v value.Value) any {
 	case value.Enum:
 		return uint16(v.Word)
 	case value.JSON:
-		return newDocument(bytes.Clone(v.Bytes))
+		return &storedJSON{bytes.Clone(v.Bytes)}
 	}
 	return append([]byte{}, v.Bytes...)
 }

@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
 	"strconv"
@@ -219,11 +218,14 @@ func (c Target) json(v any, from sql.Type) (value.Value, error) {
 	if err != nil {
 		return value.Null, err
 	}
-	if family := FamilyOf(from); family.IsNumber() || family.IsTemporal() || !utf8.Valid(text) || !json.Valid(text) {
+	tree, err := ParseJSON(text)
+	if family := FamilyOf(from); family.IsNumber() || family.IsTemporal() || err != nil {
 		return value.Null, c.refuse(sqlerr.InvalidJSON, "Invalid JSON text")
 	}
-	text, err = normalJSON(text)
-	return value.FromBytes(text), err
+	if FamilyOf(from) != JSON { // which is spelled already, and may hold decimals
+		text = AppendJSON(text[:0], tree)
+	}
+	return value.FromBytes(text), nil
 }
 
 func (c Target) text(ctx *sql.Context, v any, from sql.Type) (value.Value, error) {

@@ -45,8 +45,8 @@ func AppendText(dst []byte, v any, t sql.Type) ([]byte, error) {
 		as := value.Type{Kind: value.Time, Scale: durationScale(v, t)}
 		return as.AppendText(dst, value.FromInt(int64(v))), nil
 	case sql.JSONWrapper:
-		text, err := types.JsonToMySqlString(context.Background(), v)
-		return append(dst, text...), err
+		tree, err := v.ToInterface(context.Background())
+		return AppendJSON(dst, tree), err
 	}
 	n, unsigned, isInteger := Integer(v)
 	switch {

@@ -31,16 +31,28 @@ type Moment struct {
 	HasClock bool
 	// Scale counts the digits given after the seconds, up to six.
 	Scale int
+	// Zeros says which parts of the date are zero. The Moment is then Invalid, and Time holds only its clock.
+	Zeros Zeros
 }
+
+// Zeros says how much of a date is left open, as in 2024-00-00.
+type Zeros uint8
+
+// The kinds of Zeros.
+const (
+	NoZeros Zeros = iota
+	SomeZeros
+	AllZeros
+)
 
 // Instant reads v as a date and time. A TIME is taken on the current date.
 func Instant(ctx *sql.Context, v any, t sql.Type) (Moment, Fit) {
 	switch v := JSONScalar(v).(type) {
 	case time.Time:
-		return Moment{WallClock(v), FamilyOf(t) != Date, instantScale(v, t)}, Whole
+		return Moment{Time: WallClock(v), HasClock: FamilyOf(t) != Date, Scale: instantScale(v, t)}, Whole
 	case types.Timespan:
 		today := Local(ctx.QueryTime(), Zone(ctx)).Truncate(24 * time.Hour)
-		return Moment{today.Add(v.AsTimeDuration()), true, durationScale(v, t)}, Whole
+		return Moment{Time: today.Add(v.AsTimeDuration()), HasClock: true, Scale: durationScale(v, t)}, Whole
 	case string, []byte:
 		return parseInstant(ctx, Text(v, t))
 	}
@@ -89,14 +101,24 @@ func parseInstant(ctx *sql.Context, s string) (Moment, Fit) {
 		fields[count], _ = strconv.Atoi(s[start:end])
 		count, at = count+1, end
 	}
-	if yearDigits == 2 {
+	zeros := NoZeros
+	switch {
+	case [3]int(fields[:]) == [3]int{}:
+		zeros = AllZeros
+	case fields[1] <= 12 && fields[2] <= 31 && fields[1]*fields[2] == 0:
+		zeros = SomeZeros
+	}
+	if zeros != NoZeros {
+		fields[1], fields[2] = 1, 1
+	} else if yearDigits == 2 {
 		fields[0] = FullYear(fields[0])
 	}
 	t := time.Date(fields[0], time.Month(fields[1]), fields[2], fields[3], fields[4], fields[5], 0, time.UTC)
-	if count < 3 || fields[0] > 9999 || int(t.Month()) != fields[1] || t.Day() != fields[2] || fields[3] > 23 || fields[4] > 59 || fields[5] > 59 {
+	leapDayOfYearZero := [3]int(fields[:]) == [3]int{0, 2, 29} // which MySQL lacks
+	if count < 3 || fields[0] > 9999 || leapDayOfYearZero || int(t.Month()) != fields[1] || t.Day() != fields[2] || fields[3] > 23 || fields[4] > 59 || fields[5] > 59 {
 		return Moment{}, Invalid
 	}
-	m, rest := Moment{Time: t, HasClock: count > 3}, s[at:]
+	m, rest := Moment{Time: t, HasClock: count > 3, Zeros: zeros}, s[at:]
 	if count == len(fields) {
 		var micros int64
 		micros, m.Scale, rest = parseFraction(rest)
@@ -108,6 +130,8 @@ func parseInstant(ctx *sql.Context, s string) (Moment, Fit) {
 	switch {
 	case m.Time.Year() > 9999:
 		return Moment{}, Invalid
+	case zeros != NoZeros:
+		return m, Invalid
 	case rest != "":
 		return m, Partial
 	}
@@ -161,7 +185,9 @@ func TimeOfDay(t time.Time) int64 { return t.Sub(t.Truncate(24 * time.Hour)).Mic
 func parseDuration(ctx *sql.Context, s string) (micros int64, scale int, fit Fit) {
 	s = strings.Trim(s, spaces)
 	if len(s) >= 12 && (strings.ContainsAny(s, " T") || skipDigits(s, 0) >= 12) {
-		if m, fit := parseInstant(ctx, s); fit != Invalid && m.HasClock {
+		if m, fit := parseInstant(ctx, s); m.HasClock && m.Zeros != NoZeros {
+			return TimeOfDay(m.Time), m.Scale, Whole
+		} else if m.HasClock {
 			return TimeOfDay(m.Time), m.Scale, fit
 		}
 	}

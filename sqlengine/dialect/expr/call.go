@@ -50,7 +50,7 @@ func Infix(operator string) func([]string) string {
 // Call applies f to args.
 func (f *Func) Call(ctx *sql.Context, args ...sql.Expression) (sql.Expression, error) {
 	if len(args) < f.MinArgs || len(args) > f.MaxArgs {
-		return nil, sqlerr.ArgumentCount.New("Incorrect parameter count in the call to native function '%s'", f.Name)
+		return nil, sqlerr.WrongCount(f.Name)
 	}
 	body, err := f.Bind(ctx, args)
 	if err != nil {
@@ -109,7 +109,7 @@ func (c *Call) String() string {
 func (c *Call) CollationCoercibility(ctx *sql.Context) (sql.CollationID, byte) {
 	text, ok := c.body.Type.(sql.TypeWithCollation)
 	if !ok {
-		return convert.DefaultCollation, Numeric
+		return ctx.GetCollation(), Numeric
 	}
 	strength := c.body.Coercibility
 	if strength == 0 {

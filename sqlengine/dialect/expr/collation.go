@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -14,6 +15,7 @@ import (
 // MySQL's coercibilities. Where strings meet, the collation with the lowest wins.
 const (
 	Explicit  byte = 0
+	agreed    byte = 1
 	Implicit  byte = 2
 	Coercible byte = 4
 	Numeric   byte = 5
@@ -30,7 +32,7 @@ func CollationOf(ctx *sql.Context, e sql.Expression) (sql.CollationID, byte) {
 	case convert.FamilyOf(t) == convert.Null:
 		return convert.DefaultCollation, Ignorable
 	case !ok:
-		return convert.DefaultCollation, Numeric
+		return ctx.GetCollation(), Numeric
 	}
 	collation := text.Collation()
 	if collation == sql.Collation_Unspecified {
@@ -55,6 +57,9 @@ func CollationOf(ctx *sql.Context, e sql.Expression) (sql.CollationID, byte) {
 // Collation returns the collation under which the expressions meet.
 func Collation(ctx *sql.Context, exprs ...sql.Expression) (sql.CollationID, error) {
 	winner, best := convert.DefaultCollation, Ignorable
+	if len(exprs) == 0 {
+		return ctx.GetCollation(), nil
+	}
 	var rival sql.CollationID
 	for _, e := range exprs {
 		collation, strength := CollationOf(ctx, e)
@@ -70,6 +75,38 @@ func Collation(ctx *sql.Context, exprs ...sql.Expression) (sql.CollationID, erro
 		return 0, sqlerr.CollationMix.New("Illegal mix of collations (%s) and (%s)", winner.Name(), rival.Name())
 	}
 	return winner, nil
+}
+
+// Against returns left so that it meets each of the others in the one collation that suits them all, as
+// IN, BETWEEN and CASE need. Mostly that is left itself.
+func Against(ctx *sql.Context, left sql.Expression, others ...sql.Expression) (sql.Expression, error) {
+	if len(others) < 2 || !Family(ctx, left).IsString() {
+		return left, nil
+	}
+	texts := []sql.Expression{left}
+	for _, other := range others {
+		if Family(ctx, other).IsString() {
+			texts = append(texts, other)
+		}
+	}
+	common, err := Collation(ctx, texts...)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(texts[1:], func(other sql.Expression) bool {
+		collation, err := Collation(ctx, left, other)
+		return err != nil || collation != common
+	}) {
+		return left, nil
+	}
+	f := As(StringType(common))
+	bind := f.Bind
+	f.Bind = func(ctx *sql.Context, args []sql.Expression) (Body, error) {
+		body, err := bind(ctx, args)
+		body.Coercibility = agreed
+		return body, err
+	}
+	return f.Call(ctx, left)
 }
 
 // Between equal coercibilities, bytes beat text, wider character sets beat narrower, and _bin the rest.

@@ -9,7 +9,9 @@ import (
 
 // Values are the arguments of one call, none of them NULL.
 type Values struct {
-	Ctx   *sql.Context
+	Ctx *sql.Context
+	// Err is for a helper that reads an argument to leave a failure in.
+	Err   error
 	types []sql.Type
 	// first spares most calls an allocation.
 	first [3]any
@@ -81,5 +83,14 @@ func Strict(ctx *sql.Context, args []sql.Expression, result sql.Type, f func(Val
 func Fixed(name string, minArgs, maxArgs int, result sql.Type, f func(Values) (any, error)) *Func {
 	return &Func{Name: name, MinArgs: minArgs, MaxArgs: maxArgs, Bind: func(ctx *sql.Context, args []sql.Expression) (Body, error) {
 		return Strict(ctx, args, result, f), nil
+	}}
+}
+
+// Spelling returns a strict function that makes a string of what need not be one, such as HEX or DAYNAME.
+func Spelling(name string, minArgs, maxArgs int, f func(Values) (any, error)) *Func {
+	return &Func{Name: name, MinArgs: minArgs, MaxArgs: maxArgs, Bind: func(ctx *sql.Context, args []sql.Expression) (Body, error) {
+		body := Strict(ctx, args, LiteralType(ctx), f)
+		body.Coercibility = Coercible
+		return body, nil
 	}}
 }

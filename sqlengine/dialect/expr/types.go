@@ -67,6 +67,9 @@ func StringType(collation sql.CollationID) sql.Type {
 	return types.CreateLongText(collation)
 }
 
+// LiteralType returns the type of a string that has the connection's collation, as literals do.
+func LiteralType(ctx *sql.Context) sql.Type { return StringType(ctx.GetCollation()) }
+
 // beyondFloat are the types that make a DOUBLE of a FLOAT. In MySQL, BIGINT does so only if it comes first.
 var beyondFloat = []query.Type{sqltypes.Float64, sqltypes.Decimal, sqltypes.Int32, sqltypes.Uint32}
 

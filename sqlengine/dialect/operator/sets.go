@@ -10,8 +10,6 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 
 	"hsql/sqlengine/dialect/compare"
-	"hsql/sqlengine/dialect/convert"
-	"hsql/sqlengine/dialect/expr"
 )
 
 // wholeRows returns a function that gives a row's key, valid until its next call. Within a subquery a
@@ -110,11 +108,6 @@ func retyped(ctx *sql.Context, order sql.SortConditions, schema sql.Schema) sql.
 	for i, condition := range order {
 		if field, ok := condition.Expr.(*expression.GetField); ok && field.Index() < len(schema) && schema[field.Index()].Name == field.Name() {
 			order[i].Expr = compare.Columns(schema, 0)[field.Index()]
-		}
-		// The union of two ENUMs is text.
-		if key := order[i].Expr; expr.Family(ctx, key) == convert.Enum {
-			collation, _ := expr.CollationOf(ctx, key)
-			order[i].Expr, _ = expr.As(expr.StringType(collation)).Call(ctx, key) // cannot fail for one argument
 		}
 	}
 	return order

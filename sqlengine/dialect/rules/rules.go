@@ -15,6 +15,7 @@ import (
 var dropped = []string{
 	"replaceAgg",                // loses the NULL row of MIN or MAX over no rows
 	"hoistOutOfScopeFilters",    // loses the rows for which a NOT EXISTS tests NULL
+	"replaceSubqueries",         // forgets the ids of the columns of (SELECT * FROM t), by which scans find their filters
 	"applyHashIn",               // the dialect's IN has its own index
 	"validateGroupBy",           // validateGrouping calls it
 	"validateUnionSchemasMatch", // unifySetOperations makes them match
@@ -24,6 +25,7 @@ var dropped = []string{
 const (
 	unifySetOperationsID analyzer.RuleId = 1<<12 + iota
 	validateGroupingID
+	capLimitsID
 )
 
 // stock finds one of the engine's rules by its name, as their numbers are not exported.
@@ -55,7 +57,8 @@ func Install(b *analyzer.Builder) *analyzer.Builder {
 		id := stock(name).Id
 		b.RemoveOnceBeforeRule(id).RemoveDefaultRule(id).RemoveOnceAfterRule(id).RemoveValidationRule(id)
 	}
-	return b.AddPreAnalyzeRule(validateGroupingID, validateGrouping).AddPreAnalyzeRule(unifySetOperationsID, unifySetOperations)
+	return b.AddPreAnalyzeRule(validateGroupingID, validateGrouping).AddPreAnalyzeRule(unifySetOperationsID, unifySetOperations).
+		AddPreAnalyzeRule(capLimitsID, capLimits)
 }
 
 // EveryNode applies f from the bottom up, also within views, subqueries and the source of an INSERT.

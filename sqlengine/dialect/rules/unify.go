@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/expression"
@@ -63,7 +65,11 @@ func withType(f *expression.GetField, t sql.Type) sql.Expression {
 func (u *unifier) setOperation(ctx *sql.Context, op *plan.SetOp) (sql.Node, transform.TreeIdentity, error) {
 	sides := op.Children()
 	fields := [][]sql.Expression{castFields(ctx, sides[0]), castFields(ctx, sides[1])}
-	if fields[0] == nil || fields[1] == nil {
+	if fields[0] != nil && fields[1] != nil {
+		sides = []sql.Node{sides[0].Children()[0], sides[1].Children()[0]}
+	} else if !slices.EqualFunc(sides[0].Schema(ctx), sides[1].Schema(ctx), keepType) {
+		fields = [][]sql.Expression{namedFields(ctx, sides[0]), namedFields(ctx, sides[1])}
+	} else {
 		return op, transform.SameTree, nil
 	}
 	for i := range fields[0] {
@@ -80,7 +86,7 @@ func (u *unifier) setOperation(ctx *sql.Context, op *plan.SetOp) (sql.Node, tran
 		}
 	}
 	u.activate()
-	unified, err := op.WithChildren(ctx, plan.NewProject(ctx, fields[0], sides[0].Children()[0]), plan.NewProject(ctx, fields[1], sides[1].Children()[0]))
+	unified, err := op.WithChildren(ctx, plan.NewProject(ctx, fields[0], sides[0]), plan.NewProject(ctx, fields[1], sides[1]))
 	return unified, transform.NewTree, err
 }
 
@@ -129,6 +135,18 @@ func castFields(ctx *sql.Context, side sql.Node) (fields []sql.Expression) {
 			return nil
 		}
 		fields = append(fields, withType(field, schema[i].Type))
+	}
+	return fields
+}
+
+// keepType reports whether two columns need no conversion. Even two ENUMs that are alike make text.
+func keepType(a, b *sql.Column) bool {
+	return a.Type.Equals(b.Type) && convert.FamilyOf(a.Type) != convert.Enum
+}
+
+func namedFields(ctx *sql.Context, side sql.Node) (fields []sql.Expression) {
+	for _, c := range side.Schema(ctx) {
+		fields = append(fields, expression.NewGetFieldWithTable(0, 0, c.Type, c.DatabaseSource, c.Source, c.Name, true))
 	}
 	return fields
 }

@@ -268,10 +268,14 @@ func bitwise(name string, op func(a, b uint64) uint64) *expr.Func {
 // bitsOf reads argument i as 64 bits, signed or not.
 func bitsOf(v *expr.Values, i int) uint64 {
 	x, t := v.At(i)
+	return bitsOfValue(v.Ctx, x, t)
+}
+
+func bitsOfValue(ctx *sql.Context, x any, t sql.Type) uint64 {
 	if n, _, ok := convert.Integer(x); ok {
 		return uint64(n)
 	}
-	switch d := convert.WholeNumber(v.Ctx, x, t); {
+	switch d := convert.WholeNumber(ctx, x, t); {
 	case d.Negative || convert.FamilyOf(t) == convert.Real:
 		return uint64(convert.Int(nil, d, t))
 	case d.Exponent == 0 && d.Coeff.IsUint64():

@@ -33,6 +33,9 @@ func (c Cast) Func() *expr.Func {
 	} else if c.Length >= 0 {
 		target += fmt.Sprintf("(%d)", c.Length)
 	}
+	if c.Charset != "" {
+		target += " charset " + c.Charset
+	}
 	return &expr.Func{
 		Name: "cast as " + target, MinArgs: 1, MaxArgs: 1,
 		Spell: func(args []string) string { return "cast(" + args[0] + " as " + target + ")" },
@@ -59,7 +62,12 @@ func (c Cast) conversion(ctx *sql.Context) (sql.Type, func(values) (any, error),
 		}, nil
 	case "unsigned":
 		return types.Uint64, func(v values) (any, error) { return bitsOf(&v, 0), nil }, nil
-	case "double", "real":
+	case "real":
+		if mode := sql.LoadSqlMode(ctx); mode.ModeEnabled("real_as_float") || mode.ModeEnabled("ansi") {
+			return Cast{Name: "float"}.conversion(ctx)
+		}
+		fallthrough
+	case "double":
 		return types.Float64, func(v values) (any, error) { return v.Float(0), nil }, nil
 	case "float":
 		return types.Float32, func(v values) (any, error) {

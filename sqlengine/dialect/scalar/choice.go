@@ -59,8 +59,20 @@ type held struct {
 func (h *held) Children() []sql.Expression              { return nil }
 func (h *held) Eval(*sql.Context, sql.Row) (any, error) { return h.value, nil }
 
+func (h *held) CollationCoercibility(ctx *sql.Context) (sql.CollationID, byte) {
+	return expr.CollationOf(ctx, h.Expression)
+}
+
 func bindSwitch(ctx *sql.Context, args exprs) (expr.Body, error) {
 	operand, cases := args[0], slices.Clone(args[1:])
+	var whens exprs
+	for i := 0; i+1 < len(cases); i += 2 {
+		whens = append(whens, cases[i])
+	}
+	operand, err := expr.Against(ctx, operand, whens...)
+	if err != nil {
+		return expr.Body{}, err
+	}
 	once := &held{Expression: operand}
 	if _, isColumn := operand.(*expression.GetField); !isColumn && !expr.IsConstant(operand) {
 		operand = once

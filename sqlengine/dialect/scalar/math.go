@@ -25,12 +25,26 @@ var mathFunctions = []*expr.Func{
 	expr.Fixed("power", 2, 2, types.Float64, func(v values) (any, error) {
 		return finite(math.Pow(v.Float(0), v.Float(1)), named("pow"))
 	}),
-	expr.Fixed("exp", 1, 1, types.Float64, func(v values) (any, error) { return finite(math.Exp(v.Float(0)), named("exp")) }),
+	total("exp", math.Exp), total("sin", math.Sin), total("cos", math.Cos), total("tan", math.Tan),
+	total("cot", func(x float64) float64 { return 1 / math.Tan(x) }),
+	total("degrees", func(x float64) float64 { return x * (180 / math.Pi) }),
+	total("radians", func(x float64) float64 { return x * (math.Pi / 180) }),
+	expr.Fixed("atan", 1, 2, types.Float64, func(v values) (any, error) {
+		if v.Len() == 2 {
+			return math.Atan2(v.Float(0), v.Float(1)), nil
+		}
+		return math.Atan(v.Float(0)), nil
+	}),
 	partial("sqrt", math.Sqrt), partial("asin", math.Asin), partial("acos", math.Acos),
 	logarithm("ln", 1, math.Log), logarithm("log", 2, math.Log), logarithm("log2", 1, math.Log2), logarithm("log10", 1, log10),
 }
 
 func named(name string) func() string { return func() string { return name + "()" } }
+
+// total is a function that fails only by overflow.
+func total(name string, f func(float64) float64) *expr.Func {
+	return expr.Fixed(name, 1, 1, types.Float64, func(v values) (any, error) { return finite(f(v.Float(0)), named(name)) })
+}
 
 // partial is a function that is NULL outside its domain.
 func partial(name string, f func(float64) float64) *expr.Func {
@@ -111,7 +125,7 @@ func roundFloat(x float64, digits int, round func(float64) float64) float64 {
 	return round(x*unit) / unit
 }
 
-var format = expr.Fixed("format", 2, 3, types.LongText, func(v values) (any, error) {
+var format = expr.Spelling("format", 2, 3, func(v values) (any, error) {
 	if v.Len() == 3 && !strings.EqualFold(v.Text(2), "en_US") {
 		return nil, sqlerr.Unsupported("FORMAT in a locale other than en_US")
 	}

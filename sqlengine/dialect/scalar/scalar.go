@@ -10,7 +10,7 @@ import (
 )
 
 // Functions are those that are called by name.
-var Functions = slices.Concat(mathFunctions, choiceFunctions, stringFunctions, regexpFunctions, []*expr.Func{format})
+var Functions = slices.Concat(mathFunctions, choiceFunctions, stringFunctions, listFunctions, codeFunctions, addressFunctions, regexpFunctions, []*expr.Func{format})
 
 // Volatile keeps the analyzer from evaluating a call such as RAND() just once.
 func Volatile(_ *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
@@ -19,6 +19,9 @@ func Volatile(_ *sql.Context, operands ...sql.Expression) (sql.Expression, error
 	}
 	return &expr.Hidden{Expression: operands[0]}, nil
 }
+
+// InConnectionCollation is its argument, a string, with the collation of literals.
+var InConnectionCollation = expr.Spelling("text", 1, 1, func(v values) (any, error) { return v.Text(0), nil })
 
 type (
 	exprs  = []sql.Expression

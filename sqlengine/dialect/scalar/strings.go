@@ -1,10 +1,9 @@
 package scalar
 
 import (
-	"encoding/hex"
+	"bytes"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -53,28 +52,28 @@ func (a alphabet) offset(s string, n int64) int {
 	return len(s)
 }
 
-// fold replaces each character by its weight.
-func (a alphabet) fold(s string) []rune {
-	runes := []rune(s)
-	for i, r := range runes {
-		runes[i] = a.collation.Sorter()(r)
-	}
-	return runes
-}
-
 // index counts the characters of s before part, or is -1.
 func (a alphabet) index(s, part string) int64 {
-	if convert.SortsAsBytes(a.collation) || a.collation.Sorter() == nil {
+	if convert.SortsAsBytes(a.collation) || part == "" {
 		if at := strings.Index(s, part); at >= 0 {
 			return a.count(s[:at])
 		}
 		return -1
 	}
-	weights, wanted := a.fold(s), a.fold(part)
-	for at := 0; at+len(wanted) <= len(weights); at++ {
-		if slices.Equal(weights[at:at+len(wanted)], wanted) {
-			return int64(at)
+	// A match may be longer or shorter than the part, as ß is beside ss.
+	wanted, before := convert.AppendBareWeights(nil, part, a.collation), int64(0)
+	var weights []byte
+	for start := range s {
+		for end := start; end < len(s); {
+			end += a.offset(s[end:], 1)
+			if weights = convert.AppendBareWeights(weights[:0], s[start:end], a.collation); slices.Equal(weights, wanted) {
+				return before
+			}
+			if len(weights) == 0 || len(weights) >= len(wanted) || !bytes.HasPrefix(wanted, weights[:min(2, len(weights))]) {
+				break
+			}
 		}
+		before++
 	}
 	return -1
 }
@@ -115,8 +114,6 @@ var stringFunctions = []*expr.Func{
 		}
 		return b.String()
 	}),
-	{Name: "concat_ws", MinArgs: 2, MaxArgs: expr.Many, Bind: bindConcatWith},
-	{Name: "field", MinArgs: 2, MaxArgs: expr.Many, Bind: bindField},
 	textual("char_length", 1, 1, 1, types.Int64, func(v values, a alphabet) any { return a.count(v.Text(0)) }),
 	recase("upper", strings.ToUpper), recase("lower", strings.ToLower),
 	trim("ltrim", 1, true, false), trim("rtrim", 1, false, true),
@@ -174,12 +171,6 @@ var stringFunctions = []*expr.Func{
 	textual("find_in_set", 2, 2, 2, types.Int64, func(v values, a alphabet) any {
 		wanted, list := v.Text(0), v.Text(1)
 		return int64(1 + slices.IndexFunc(strings.Split(list, ","), func(s string) bool { return list != "" && a.compare(s, wanted) == 0 }))
-	}),
-	expr.Fixed("hex", 1, 1, types.LongText, func(v values) (any, error) {
-		if _, t := v.At(0); convert.FamilyOf(t).IsNumber() {
-			return strings.ToUpper(strconv.FormatUint(bitsOf(&v, 0), 16)), nil
-		}
-		return strings.ToUpper(hex.EncodeToString([]byte(v.Text(0)))), nil
 	}),
 }
 
@@ -258,30 +249,4 @@ func pad(name string, join func(s, fill string) string) *expr.Func {
 			return join(s, fill[:a.offset(fill, missing)])
 		}
 	})
-}
-
-func bindConcatWith(ctx *sql.Context, args exprs) (expr.Body, error) {
-	collation, err := expr.Collation(ctx, args...)
-	result := expr.StringType(collation)
-	return expr.Body{Type: result, Eval: func(ctx *sql.Context, row sql.Row) (any, error) {
-		parts := make([]string, 0, len(args))
-		for i, arg := range args {
-			v, err := arg.Eval(ctx, row)
-			if err != nil || v == nil && i == 0 {
-				return nil, err
-			}
-			if v != nil {
-				parts = append(parts, convert.Text(v, arg.Type(ctx)))
-			}
-		}
-		return expr.Widen(ctx, strings.Join(parts[1:], parts[0]), types.LongText, result), nil
-	}}, err
-}
-
-func bindField(ctx *sql.Context, args exprs) (expr.Body, error) {
-	cases := exprs{args[0]}
-	for i, arg := range args[1:] {
-		cases = append(cases, arg, expr.Int(int64(i+1)))
-	}
-	return bindSwitch(ctx, append(cases, expr.Int(0)))
 }

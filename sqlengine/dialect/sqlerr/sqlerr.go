@@ -14,44 +14,51 @@ type Code int
 
 // The codes that the dialect raises itself.
 const (
-	BadField          Code = 1054
-	NotGrouped        Code = 1055
-	Syntax            Code = 1064
-	Unknown           Code = 1105
-	MisusedAggregate  Code = 1111
-	WrongArguments    Code = 1210
-	ColumnCounts      Code = 1222
-	NotSupported      Code = 1235
-	OperandColumns    Code = 1241
-	ConcatCut         Code = 1260
-	OutOfRange        Code = 1264
-	Truncated         Code = 1265
-	CollationMix      Code = 1267
-	WrongValue        Code = 1292
-	UnknownZone       Code = 1298
-	InvalidText       Code = 1300
-	ResultTooLong     Code = 1301
-	DivisionByZero    Code = 1365
-	WrongFieldValue   Code = 1366
-	TooLong           Code = 1406
-	WrongValueForType Code = 1411
-	ScaleTooBig       Code = 1425
-	PrecisionTooBig   Code = 1426
-	ScaleAboveDigits  Code = 1427
-	DateOverflow      Code = 1441
-	BadConstant       Code = 1525
-	ArgumentCount     Code = 1582
-	Overflow          Code = 1690
-	InvalidLogarithm  Code = 3020
-	InvalidJSON       Code = 3140
-	UnknownWindow     Code = 3579
-	BadFrame          Code = 3586
-	BadRangeOrder     Code = 3587
-	MisusedWindow     Code = 3593
-	RegexpEmpty       Code = 3685
-	RegexpIndex       Code = 3686
-	RegexpSyntax      Code = 3688
-	RegexpTimeout     Code = 3699
+	BadField            Code = 1054
+	NotGrouped          Code = 1055
+	Syntax              Code = 1064
+	Unknown             Code = 1105
+	MisusedAggregate    Code = 1111
+	WrongArguments      Code = 1210
+	ColumnCounts        Code = 1222
+	NotSupported        Code = 1235
+	OperandColumns      Code = 1241
+	ConcatCut           Code = 1260
+	OutOfRange          Code = 1264
+	Truncated           Code = 1265
+	CollationMix        Code = 1267
+	WrongValue          Code = 1292
+	UnknownZone         Code = 1298
+	InvalidText         Code = 1300
+	ResultTooLong       Code = 1301
+	DivisionByZero      Code = 1365
+	WrongFieldValue     Code = 1366
+	TooLong             Code = 1406
+	WrongValueForType   Code = 1411
+	ScaleTooBig         Code = 1425
+	PrecisionTooBig     Code = 1426
+	ScaleAboveDigits    Code = 1427
+	DateOverflow        Code = 1441
+	BadConstant         Code = 1525
+	ArgumentCount       Code = 1582
+	Overflow            Code = 1690
+	InvalidLogarithm    Code = 3020
+	InvalidJSON         Code = 3140
+	InvalidJSONArgument Code = 3141
+	InvalidJSONPath     Code = 3143
+	NotJSON             Code = 3146
+	JSONWildcard        Code = 3149
+	JSONWholeDocument   Code = 3153
+	JSONOneOrAll        Code = 3154
+	JSONNotElement      Code = 3165
+	UnknownWindow       Code = 3579
+	BadFrame            Code = 3586
+	BadRangeOrder       Code = 3587
+	MisusedWindow       Code = 3593
+	RegexpEmpty         Code = 3685
+	RegexpIndex         Code = 3686
+	RegexpSyntax        Code = 3688
+	RegexpTimeout       Code = 3699
 )
 
 var codesByState = map[string][]Code{
@@ -76,7 +83,7 @@ var codesByState = map[string][]Code{
 	"42000": {
 		1044, 1049, 1055, 1056, 1059, 1061, 1063, 1064, 1065, 1066, 1067, 1068, 1072, 1074, 1075, 1091, 1102, 1103, 1110,
 		1115, 1140, 1141, 1142, 1143, 1148, 1149, 1166, 1171, 1172, 1173, 1227, 1231, 1232, 1235, 1248, 1253, 1305, 1425,
-		1426, 1427, 1582, 3143,
+		1426, 1427, 1582, 3143, 3149, 3153, 3154, 3165,
 	},
 	"42S01": {1050},
 	"42S02": {1051, 1109, 1146},
@@ -135,3 +142,13 @@ func Escalate(ctx *sql.Context) error {
 
 // Unsupported refuses something that MySQL has and hsql lacks.
 func Unsupported(what string) error { return NotSupported.New("hsql does not support %s", what) }
+
+// WrongCount refuses a call with too few or too many arguments.
+func WrongCount(function string) error {
+	return ArgumentCount.New("Incorrect parameter count in the call to native function '%s'", function)
+}
+
+// NullMemberName refuses NULL as a name in a JSON object.
+func NullMemberName() error {
+	return Code(3158).New("JSON documents may not contain NULL member names.")
+}

@@ -65,6 +65,9 @@ func between(e *ast.RangeCond, at place) ast.Expr {
 				return nil, err
 			}
 		}
+		if operands[0], err = expr.Against(ctx, operands[0], operands[1:]...); err != nil {
+			return nil, err
+		}
 		low, err := at.compare(ctx, compare.GreaterOrEqual, operands[0], operands[1])
 		if err != nil {
 			return nil, err
@@ -168,7 +171,11 @@ func (at place) compare(ctx *sql.Context, op compare.Op, left, right sql.Express
 }
 
 func (at place) in(ctx *sql.Context, left, right sql.Expression) (sql.Expression, error) {
-	switch list, isList := right.(expression.Tuple); {
+	list, isList := right.(expression.Tuple)
+	left, err := expr.Against(ctx, left, list...)
+	switch {
+	case err != nil:
+		return nil, err
 	case !at.planned || !has[*expression.GetField](ctx, left) || has[*plan.Subquery](ctx, left):
 	case isList && !has[*plan.Subquery](ctx, list):
 		// The analyzer hashes a list of literals alone, anew at each of its steps.

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +12,7 @@ import (
 
 	"hsql/sqlengine/dialect/aggregate"
 	"hsql/sqlengine/dialect/calendar"
-	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dialect/document"
 	"hsql/sqlengine/dialect/expr"
 	"hsql/sqlengine/dialect/scalar"
 	"hsql/sqlengine/dialect/sqlerr"
@@ -19,12 +21,13 @@ import (
 var synonyms = map[string]string{
 	"ceil": "ceiling", "pow": "power", "ucase": "upper", "lcase": "lower", "substr": "substring", "mid": "substring",
 	"character_length": "char_length", "dayofmonth": "day", "current_date": "curdate", "current_time": "curtime",
-	"current_timestamp": "now", "localtime": "now", "localtimestamp": "now",
+	"current_timestamp": "now", "localtime": "now", "localtimestamp": "now", "octet_length": "length", "sha": "sha1",
+	"atan2": "atan", "json_merge": "json_merge_preserve",
 }
 
 var functions = func() map[string]*expr.Func {
 	byName := map[string]*expr.Func{}
-	for _, f := range slices.Concat(scalar.Functions, calendar.Functions) {
+	for _, f := range slices.Concat(scalar.Functions, calendar.Functions, document.Functions) {
 		byName[f.Name] = f
 	}
 	for synonym, name := range synonyms {
@@ -33,11 +36,11 @@ var functions = func() map[string]*expr.Func {
 	return byName
 }()
 
-// ofText are the engine's functions that are right once their first argument is a string.
-var ofText = []string{"ascii", "bit_length", "crc32", "length", "md5", "octet_length", "ord", "quote", "sha", "sha1", "sha2", "to_base64", "unhex"}
+// unfit matches the engine's functions whose answers are not MySQL's, or that MySQL lacks.
+var unfit = regexp.MustCompile(`^(st_|vec|(multi)?(point|linestring|polygon)$|geom)|vector$|^(compress|datetime|distance|gtid_subtract|is_binary|is_ipv4_compat|validate_password_strength)$`)
 
-// ofJSON are the engine's functions that put their arguments into a JSON document.
-var ofJSON = []string{"json_array", "json_array_append", "json_arrayagg", "json_insert", "json_object", "json_objectagg", "json_replace", "json_set"}
+// spellers are the engine's functions whose strings should have the connection's collation.
+var spellers = []string{"bin_to_uuid", "get_format"}
 
 // volatile are the engine's functions that must run for each row.
 var volatile = []string{"rand", "random_bytes", "sleep", "uuid", "uuid_short"}
@@ -55,7 +58,10 @@ func scalarOf(e ast.Expr) ast.Expr {
 	case *ast.ComparisonExpr:
 		return comparison(e, place{})
 	case *ast.UnaryExpr:
-		if strings.HasPrefix(strings.TrimSpace(e.Operator), "_") {
+		if charset, ok := strings.CutPrefix(strings.TrimSpace(e.Operator), "_"); ok {
+			if charset != "binary" && charset != "ascii" && !strings.HasPrefix(charset, "utf8") {
+				return refuse(e, sqlerr.Unsupported("strings in the character set "+charset))
+			}
 			return e
 		}
 	}
@@ -77,6 +83,10 @@ func scalarOf(e ast.Expr) ast.Expr {
 		return choice(e)
 	case *ast.ConvertExpr:
 		return cast(e)
+	case *ast.ConvertUsingExpr:
+		return using(e, e.Expr, e.Type)
+	case *ast.CharExpr:
+		return using(e, inject(e, scalar.Char.Call, arguments(e.Exprs)...), cmp.Or(e.Type, "binary"))
 	case *ast.TrimExpr:
 		return inject(e, scalar.Trims[e.Dir].Call, e.Str, e.Pattern)
 	case *ast.ExtractFuncExpr:
@@ -106,6 +116,12 @@ func binary(e *ast.BinaryExpr) ast.Expr {
 		}
 	} else if f, ok := scalar.Operators[strings.ToLower(e.Operator)]; ok {
 		return inject(e, f.Call, left, right)
+	}
+	switch e.Operator {
+	case ast.JSONExtractOp:
+		return inject(e, functions["json_extract"].Call, left, right)
+	case ast.JSONUnquoteExtractOp:
+		return inject(e, functions["json_unquote"].Call, inject(e, functions["json_extract"].Call, left, right))
 	}
 	return e
 }
@@ -141,12 +157,17 @@ func choice(e *ast.CaseExpr) ast.Expr {
 func cast(e *ast.ConvertExpr) ast.Expr {
 	to := scalar.Cast{Name: strings.ToLower(e.Type.Type), Length: -1, Scale: ordinal(e.Type.Scale), Charset: e.Type.Charset}
 	if to.Name == "json" {
-		return e
+		return inject(e, document.Cast.Call, e.Expr)
 	}
 	if e.Type.Length != nil {
 		to.Length = ordinal(e.Type.Length)
 	}
 	return inject(e, to.Func().Call, e.Expr)
+}
+
+// using converts a string to a character set.
+func using(source, text ast.Expr, charset string) ast.Expr {
+	return inject(source, scalar.Cast{Name: "char", Length: -1, Charset: strings.ToLower(charset)}.Func().Call, text)
 }
 
 func function(e *ast.FuncExpr) ast.Expr {
@@ -178,6 +199,12 @@ func function(e *ast.FuncExpr) ast.Expr {
 		return inject(e, scalar.Volatile, inject(e, calendar.Sysdate.Call, args...))
 	case slices.Contains(volatile, name):
 		return inject(e, scalar.Volatile, e)
+	case name == "session_user", name == "system_user":
+		return call("user", args...)
+	case slices.Contains(spellers, name):
+		return inject(e, scalar.InConnectionCollation.Call, e)
+	case unfit.MatchString(name):
+		return refuse(e, sqlerr.Unsupported("the function "+strings.ToUpper(name)))
 	case name == "grouping":
 		return refuse(e, sqlerr.MisusedAggregate.New("GROUPING needs GROUP BY ... WITH ROLLUP, and takes its expressions"))
 	case len(args) == 2 && slices.Contains([]string{"date_add", "adddate", "date_sub", "subdate"}, name):
@@ -190,12 +217,6 @@ func function(e *ast.FuncExpr) ast.Expr {
 			sign = -1
 		}
 		return inject(e, calendar.Add(interval.Unit, sign).Call, args[0], interval.Expr)
-	case slices.Contains(ofJSON, name):
-		return call(name, mapList(args, func(arg ast.Expr) ast.Expr { return inject(arg, asJSONMember, arg) })...)
-	case name == "elt" && len(args) > 0:
-		return call(name, append(args[:1], mapList(args[1:], func(arg ast.Expr) ast.Expr { return inject(arg, asString, arg) })...)...)
-	case len(args) > 0 && slices.Contains(ofText, name):
-		return call(name, append([]ast.Expr{inject(args[0], asString, args[0])}, args[1:]...)...)
 	}
 	return e
 }
@@ -212,30 +233,6 @@ func timeLiteral(name string) binder {
 		}
 		return nil, sqlerr.BadConstant.New("Incorrect %s value: %s", strings.ToUpper(name), operands[0])
 	}
-}
-
-func asString(ctx *sql.Context, operands ...sql.Expression) (sql.Expression, error) {
-	if family := expr.Family(ctx, operands[0]); family == convert.Chars || family == convert.Bytes {
-		return operands[0], nil
-	}
-	return expr.As(expr.StringType(convert.DefaultCollation)).Call(ctx, operands...)
-}
-
-// asJSONMember spells a time or an ENUM as a JSON document holds it.
-func asJSONMember(ctx *sql.Context, operands ...sql.Expression) (member sql.Expression, err error) {
-	switch member = operands[0]; expr.Family(ctx, member) {
-	case convert.DateTime:
-		member, err = expr.As(convert.DateTimeType(6)).Call(ctx, member)
-	case convert.Time:
-		member, err = expr.As(convert.TimeType(6)).Call(ctx, member)
-	case convert.Date, convert.Enum:
-	default:
-		return member, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return asString(ctx, member)
 }
 
 func groupConcat(e *ast.GroupConcatExpr) ast.Expr {

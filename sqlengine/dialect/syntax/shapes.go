@@ -63,14 +63,6 @@ func bareAggregates(s *ast.Select) (bare []*ast.AliasedExpr) {
 	return bare
 }
 
-// capLimit lowers a LIMIT that means "all rows", 18446744073709551615, so that its offset can be added to it.
-func capLimit(limit *ast.Limit) {
-	const allRows = 1 << 60
-	if limit != nil && ordinal(limit.Rowcount) > allRows {
-		limit.Rowcount = integer(allRows)
-	}
-}
-
 // width counts the columns of a query, or is 0 if it has a star.
 func width(statement ast.SelectStatement) int {
 	switch s := statement.(type) {

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -78,6 +79,7 @@ func query(statement ast.SelectStatement) {
 		numberWindowKeys(s)
 		nameDistinctKeys(s)
 		splitGrouping(s)
+		defer markAggregates(s, scopeMark(s))
 		enclosed := bareAggregates(s)
 		source(s.From, s.Where)
 		items(s.SelectExprs)
@@ -170,7 +172,16 @@ func table(t ast.TableExpr) {
 		}
 	case *ast.JSONTableExpr:
 		t.Data = inject(t.Data, document.Cast.Call, scalarOf(t.Data))
+		if hasJSONColumn(t.Spec) { // the engine would turn its integers into doubles
+			t.Data = refuse(t.Data, sqlerr.Unsupported("a column of type JSON in JSON_TABLE; use NESTED PATH"))
+		}
 	}
+}
+
+func hasJSONColumn(spec *ast.JSONTableSpec) bool {
+	return spec != nil && slices.ContainsFunc(spec.Columns, func(c *ast.JSONTableColDef) bool {
+		return strings.EqualFold(c.Type.Type, "json") || hasJSONColumn(c.Spec)
+	})
 }
 
 // typed translates an expression whose type is kept, and so must be MySQL's even for a bare number.
