@@ -72,6 +72,8 @@ func randomReport(r *rand.Rand) string {
 	conditions := []string{
 		"id >= 0", "id BETWEEN 1500 AND 9000", "name LIKE '%a%'", "few < many - 2000", "at < ts", "ci = 'A'", "price * 2 > few",
 		"(x > few OR city LIKE '%3')", "NOT (few + 1 = 3 AND price IS NULL)", "MONTH(at) IN (2, 3)", "few + many < 0", "id < 0",
+		"EXISTS (SELECT 1 FROM d e WHERE e.town = f.city AND e.rate > 1)", "NOT EXISTS (SELECT 1 FROM d e WHERE e.k = f.few)",
+		"id IN (SELECT MAX(many) FROM f g GROUP BY city)", "id IN (SELECT many FROM f g GROUP BY many)", "id = (SELECT MAX(k) FROM d e)",
 	}
 	if r.IntN(3) == 0 {
 		from = pick(r, "f JOIN d ON few = k", "d JOIN f ON town = city AND rate > 1", "f LEFT JOIN d ON k = few AND label <> 'low'",
@@ -151,7 +153,9 @@ func TestBatchOperatorsAgreeWithRows(t *testing.T) {
 		"SELECT COUNT(*) FROM f WHERE u - 3 > 0":                                                                "UNSIGNED value is out of range",
 		"SELECT SUM(price / few) FROM f WHERE id < 3000":                                                        " warnings",
 		"SELECT COUNT(*) FROM f WHERE id < 500 AND ci + 0 > 1":                                                  " warnings",
-		"SELECT 6 DIV few, COUNT(DISTINCT 1 / many) FROM f WHERE id < 3000 GROUP BY 1":                          " warnings",
+		"SELECT 6 DIV few, COUNT(1 / many) FROM f WHERE id < 3000 GROUP BY 1":                                   " warnings",
+		"SELECT COUNT(*), COUNT(k) FROM f LEFT JOIN (SELECT * FROM d WHERE NOW() < '2000-01-01') d ON k = few":  "0 warnings",
+		"SELECT id FROM f WHERE id = (SELECT k FROM d)":                                                         "more than 1 row",
 		"SELECT COUNT(DISTINCT RAND()) > 1000, COUNT(DISTINCT UUID()) FROM f":                                   "0 warnings",
 		"SELECT k, (SELECT SUM(price) FROM f WHERE few = k), (SELECT MAX(ts) FROM f WHERE city = town) FROM d":  "0 warnings",
 		"SELECT k FROM d WHERE k < (SELECT AVG(few) FROM f JOIN d e ON few = e.k WHERE name LIKE '%a%')":        "0 warnings",
@@ -169,6 +173,8 @@ func TestExplainShowsBatchOperators(t *testing.T) {
 	for query, operator := range map[string]string{
 		"SELECT COUNT(*) FROM f": "BatchAggregate",
 		"SELECT DATE(at) AS day, SUM(price) FROM f GROUP BY day HAVING SUM(price) > 0 ORDER BY 1": "BatchGroup",
+		"SELECT id FROM f WHERE NOT EXISTS (SELECT 1 FROM d WHERE k = few)":                       "Anti join",
+		"SELECT id FROM f WHERE name LIKE '%a%' AND few IN (1, 2) OR LENGTH(name) IN (1, 2)":      "BatchFilter",
 		"SELECT DISTINCT city FROM f":                                     "BatchGroup",
 		"SELECT id, price FROM f ORDER BY price DESC, id LIMIT 10":        "BatchTop",
 		"SELECT name FROM f ORDER BY price LIMIT 10 OFFSET 5":             "BatchTop",

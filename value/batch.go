@@ -61,6 +61,9 @@ func (c *Vector) AppendWord(word int64) {
 // AppendVector adds all rows of from to a vector without a dictionary.
 func (c *Vector) AppendVector(from *Vector) {
 	if !c.isString {
+		if len(c.Words)+from.Len() > cap(c.Words) { // append alone would copy a long vector five times over
+			c.Words = slices.Grow(c.Words, len(c.Words)+from.Len())
+		}
 		c.Nulls, c.Words = append(c.Nulls, from.Nulls...), append(c.Words, from.Words...)
 		return
 	}

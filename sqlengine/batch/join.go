@@ -200,11 +200,7 @@ func (j *joiner) chain(streamed int, optional []int) *pipeline {
 
 // growth is how many rows a probe may make of one.
 func (j *joiner) growth(table int, keys []equality) float64 {
-	var slots []int
-	for _, eq := range keys {
-		slots = append(slots, j.columns[eq.own].Slot)
-	}
-	if j.inputs[table].scan.Identifies(slots) {
+	if j.inputs[table].scan.Identifies(j.slots(keys)) {
 		return j.loaded[table].share
 	}
 	return float64(j.loaded[table].batch.Len)

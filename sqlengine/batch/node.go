@@ -59,7 +59,7 @@ func (r *relation) describe() string {
 	for _, in := range r.inputs {
 		text := filtered(in.filters, in.scan.String())
 		if in.on != nil {
-			text = tree("Left join on "+r.spell(in.on), text)
+			text = tree(string(in.join)+" on "+r.spell(in.on), text)
 		}
 		inputs = append(inputs, text)
 	}

@@ -107,10 +107,8 @@ func (r *relation) filtering(w *kernel.Worker, conditions []sql.Expression, last
 
 func (r *relation) probing(w *kernel.Worker, p *probe, next sink) sink {
 	var scratch ordinal.Scratch
-	var left, right, missing []int
-	if r.inputs[p.table].on != nil {
-		missing = []int{p.batch.Len} // where load has put a row of NULLs
-	}
+	var left, right []int
+	kind, missing := r.inputs[p.table].join, []int{p.batch.Len} // where load has put a row of NULLs
 	out := r.newFrame()
 	flush := func(f *frame.Frame) error {
 		if len(left) == 0 || w.Ctx.Err() != nil {
@@ -124,8 +122,12 @@ func (r *relation) probing(w *kernel.Worker, p *probe, next sink) sink {
 	return func(f *frame.Frame) error {
 		for i, number := range p.index.Find(&scratch, f.Len, f.Vectors(p.columns)) {
 			matches := p.index.Rows(number)
-			if len(matches) == 0 {
+			switch {
+			case kind == innerJoin:
+			case len(matches) == 0 && kind != semiJoin, len(matches) > 0 && kind == semiJoin:
 				matches = missing
+			case kind == antiJoin:
+				continue
 			}
 			for _, row := range matches {
 				if left, right = append(left, i), append(right, row); len(left) == maxFrame {

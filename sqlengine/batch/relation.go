@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -29,9 +30,21 @@ type relation struct {
 type input struct {
 	scan    *scan.Scan
 	filters []sql.Expression
-	// on is set for the optional side of a left join, and says what each key has to equal.
-	on []equality
+	// on is set for the optional side of a join, and says what each key has to equal.
+	on   []equality
+	join joinKind
 }
+
+// joinKind says what becomes of a row, given its matches in an input.
+type joinKind string
+
+const (
+	innerJoin joinKind = ""
+	leftJoin  joinKind = "Left join"
+	// A semi join keeps the row once if it has a match, and an anti join if it has none.
+	semiJoin joinKind = "Semi join"
+	antiJoin joinKind = "Anti join"
+)
 
 func (in *input) estimate(ctx *sql.Context) float64 {
 	if len(in.filters) > 0 {
@@ -97,32 +110,36 @@ func (r *relation) addScan(ctx *sql.Context, s *scan.Scan) view {
 }
 
 func (r *relation) addJoin(ctx *sql.Context, join *plan.JoinNode) (view, bool) {
-	v, ok := r.add(ctx, join.Left())
+	left, ok := r.add(ctx, join.Left())
 	if !ok {
-		return v, false
+		return left, false
 	}
-	before := len(r.inputs)
+	inputs, conditions := len(r.inputs), len(r.conditions)
 	right, ok := r.add(ctx, join.Right())
-	v.outputs, v.unread = slices.Concat(v.outputs, right.outputs), v.unread.Union(right.unread)
-	for id, e := range right.byID {
-		ok = ok && v.byID[id] == nil
-		v.byID[id] = e
+	both := view{slices.Concat(left.outputs, right.outputs), maps.Clone(left.byID), left.unread.Union(right.unread)}
+	if maps.Copy(both.byID, right.byID); !ok || len(both.byID) < len(left.byID)+len(right.byID) {
+		return both, false
 	}
+	// An optional side is one scan and its filters. A computed column would not turn NULL in a missing row.
+	simple := len(r.inputs) == inputs+1 && len(r.conditions) == conditions &&
+		!slices.ContainsFunc(right.outputs, func(e sql.Expression) bool { return len(e.Children()) > 0 })
 	switch join.Op {
 	case plan.JoinTypeInner, plan.JoinTypeHash, plan.JoinTypeCross, plan.JoinTypeCrossHash:
-		return v, ok && r.require(ctx, v, join.Filter)
+		return both, r.require(ctx, both, join.Filter)
 	case plan.JoinTypeLeftOuter, plan.JoinTypeLeftOuterHash:
-		// A computed column would not turn NULL with the rest of a missing row.
-		plain := !slices.ContainsFunc(right.outputs, func(e sql.Expression) bool { return len(e.Children()) > 0 })
-		return v, ok && plain && len(r.inputs) == before+1 && r.makeOptional(ctx, v, join.Filter)
+		return both, simple && r.makeOptional(ctx, leftJoin, both, join.Filter)
+	case plan.JoinTypeSemi, plan.JoinTypeSemiHash:
+		return left, simple && r.makeOptional(ctx, semiJoin, both, join.Filter)
+	case plan.JoinTypeAntiIncludeNulls, plan.JoinTypeAntiHashIncludeNulls:
+		return left, simple && r.makeOptional(ctx, antiJoin, both, join.Filter)
 	}
-	return v, false
+	return both, false
 }
 
-// maxOptional is the largest table that a left join loads. The engine's join can look a larger one up by key.
+// maxOptional is the largest optional table that is loaded although the engine's join could look it up by key.
 const maxOptional = 100_000
 
-func (r *relation) makeOptional(ctx *sql.Context, v view, on sql.Expression) bool {
+func (r *relation) makeOptional(ctx *sql.Context, kind joinKind, v view, on sql.Expression) bool {
 	table := len(r.inputs) - 1
 	in := r.inputs[table]
 	for _, condition := range expression.SplitConjunction(ctx, on) {
@@ -136,7 +153,25 @@ func (r *relation) makeOptional(ctx *sql.Context, v view, on sql.Expression) boo
 		}
 		in.filters = append(in.filters, bound)
 	}
-	return in.on != nil && in.scan.Estimate(ctx) <= maxOptional
+	if in.join = kind; in.on == nil {
+		return false
+	}
+	// A semi join can look either side up.
+	for _, eq := range in.on {
+		other := r.inputs[r.tableOf(eq.other)].scan
+		if kind == semiJoin && other.SeeksBy([]int{r.columns[eq.other].Slot}) && other.Estimate(ctx) > maxOptional {
+			return false
+		}
+	}
+	return !in.scan.SeeksBy(r.slots(in.on)) || in.scan.Estimate(ctx) <= maxOptional
+}
+
+// slots returns where the keys' own columns stand in their batches.
+func (r *relation) slots(keys []equality) (slots []int) {
+	for _, eq := range keys {
+		slots = append(slots, r.columns[eq.own].Slot)
+	}
+	return slots
 }
 
 // require adds a filter's conditions, each where it can first be tested.

@@ -22,7 +22,7 @@ func (v view) bind(ctx *sql.Context, e sql.Expression) sql.Expression {
 	if field, ok := e.(*expression.GetField); ok {
 		return v.byID[field.Id()]
 	}
-	if !kernel.Pure(e) {
+	if e = expr.Unshielded(e); !kernel.Pure(e) {
 		return nil
 	}
 	operands, ok := v.bindAll(ctx, e.Children())

@@ -43,6 +43,7 @@ type route struct {
 	offset int
 	target *Scan
 	links  []link
+	taken  bool
 }
 
 // planJoin prepares the routes of a join, and keeps its right side from being read for each left row.
@@ -109,7 +110,7 @@ func locate(ctx *sql.Context, node sql.Node, field *expression.GetField) (*Scan,
 		if at := n.position(field); at >= 0 && n.layout().Key.PartOf(n.Columns[at]) >= 0 {
 			return n, at
 		}
-	case *plan.Filter, *plan.HashLookup, *buffered, *keyJoin:
+	case *plan.Filter, *plan.HashLookup, *buffered, *keyJoin, *keyFilter:
 		return locate(ctx, n.Children()[0], field)
 	case *plan.JoinNode:
 		sides := narrowable(n.Op)
@@ -165,14 +166,18 @@ func (r *route) narrow(ctx *sql.Context, rows []sql.Row) error {
 	return err
 }
 
+func (r *route) String() string {
+	columns := make([]string, len(r.links))
+	for i, l := range r.links {
+		columns[i] = l.column.Name()
+	}
+	return fmt.Sprintf("%s by (%s)", r.target.name, strings.Join(columns, ", "))
+}
+
 func (j *keyJoin) String() string {
 	var ways []string
 	for _, r := range j.routes {
-		columns := make([]string, len(r.links))
-		for i, l := range r.links {
-			columns[i] = l.column.Name()
-		}
-		ways = append(ways, fmt.Sprintf("%s by (%s)", r.target.name, strings.Join(columns, ", ")))
+		ways = append(ways, r.String())
 	}
 	printer := sql.NewTreePrinter()
 	_ = printer.WriteNode("KeyJoin: looks up %s if the other side has at most %d rows", strings.Join(ways, " or "), MaxLookups)

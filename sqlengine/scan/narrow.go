@@ -27,7 +27,7 @@ func (s *Scan) Narrowed(ctx *sql.Context, keys Keys, sift bool) *Scan {
 }
 
 func (s *Scan) narrow(ctx *sql.Context, keys Keys, sift bool) {
-	seeks := s.seeksBy(keys.Slots)
+	seeks := s.SeeksBy(keys.Slots)
 	if keys.Len == 0 {
 		s.joined, s.joinedKeys = noRows, 1
 		return
@@ -46,8 +46,8 @@ func (s *Scan) narrow(ctx *sql.Context, keys Keys, sift bool) {
 	}
 }
 
-// seeksBy reports whether values for those slots would spare the scan most of its keys.
-func (s *Scan) seeksBy(slots []int) bool {
+// SeeksBy reports whether values for those slots would spare the scan most of its keys.
+func (s *Scan) SeeksBy(slots []int) bool {
 	given := func(column int) bool {
 		return slices.ContainsFunc(slots, func(slot int) bool { return s.query.Columns[slot] == column })
 	}

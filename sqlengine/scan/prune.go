@@ -50,7 +50,7 @@ func (u *usage) visit(ctx *sql.Context, node sql.Node, whole bool) {
 	case *plan.GroupBy:
 		whole = false
 	case *plan.Filter, *plan.Having, *plan.Sort, *plan.TopN, *plan.Limit, *plan.Offset,
-		*plan.JoinNode, *plan.HashLookup, *keyJoin, *buffered:
+		*plan.JoinNode, *plan.HashLookup, *keyJoin, *keyFilter, *buffered:
 	default:
 		whole = true
 	}

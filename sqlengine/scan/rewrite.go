@@ -96,7 +96,10 @@ func (r rewriter) node(ctx *sql.Context, node sql.Node) (sql.Node, error) {
 	}
 	switch n := node.(type) {
 	case *plan.Filter:
-		return pushFilter(ctx, n), nil
+		node = pushFilter(ctx, n)
+		if filter, ok := node.(*plan.Filter); ok && !r.repeated && !r.nested {
+			return planKeyFilter(ctx, filter), nil
+		}
 	case *plan.Sort:
 		if r.pushOrder(n.Child, n.SortConditions) {
 			return n.Child, nil
@@ -171,8 +174,8 @@ func (r rewriter) pushOrder(node sql.Node, conditions sql.SortConditions) bool {
 	}
 	for {
 		switch n := node.(type) {
-		case *plan.Filter:
-			node = n.Child
+		case *plan.Filter, *keyFilter:
+			node = n.Children()[0]
 		case *plan.Project:
 			for i, key := range keys {
 				field := fieldOf(key)

@@ -59,7 +59,7 @@ func (g *Guesser) Rows(ctx context.Context, reader store.Reader, l *layout.Layou
 	}
 	// A small table is the one most likely to be in the middle of a load, and the cheapest to sample.
 	known = guess{max(rows, 1), time.Now().Add(lifetime)}
-	if rows < sampleRows {
+	if rows < sampleRows || errors.Is(err, context.Canceled) {
 		known.expires = time.Now().Add(time.Second)
 	}
 	g.mu.Lock()
