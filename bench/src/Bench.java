@@ -1,6 +1,8 @@
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
 
 /** The benchmark's entry point, started by bench/run. Arguments name workloads. */
 final class Bench {
@@ -19,7 +21,11 @@ final class Bench {
     boolean passed = false;
     try {
       Path cluster = Path.of(System.getProperty("bench.cluster"));
-      passed = new Bench(new Systems(cluster, System.getProperty("bench.hsql"))).run(cluster, Workloads.select(names));
+      Systems systems = new Systems(cluster, System.getProperty("bench.hsql"));
+      List<Workload> workloads = Workloads.select(names);
+      boolean agreed = workloads.isEmpty() || new Bench(systems).run(cluster, workloads);
+      Path scratch = Path.of(System.getProperty("bench.scratch"));
+      passed = (!Workloads.selectsTpch(names) || new Tpch(systems).run(cluster, scratch)) && agreed;
     } catch (Throwable failure) {
       failure.printStackTrace();
     }
@@ -35,11 +41,13 @@ final class Bench {
     }
     Report.header(seed);
     for (Workload workload : workloads) {
-      if (workload.repeatedGoal == 0) {
-        measure(workload.title, new Race(systems, draw, workload, false), workload.goal);
+      if (workload.pace.isCrowd()) {
+        measure(workload.title, new Crowd(systems, draw, workload)::run, workload.goal);
+      } else if (workload.repeatedGoal == 0) {
+        measure(workload.title, new Race(systems, draw, workload, false)::run, workload.goal);
       } else {
-        measure(workload.title + ", first run", new Race(systems, draw, workload, false), workload.goal);
-        measure(workload.title + ", repeated", new Race(systems, draw, workload, true), workload.repeatedGoal);
+        measure(workload.title + ", first run", new Race(systems, draw, workload, false)::run, workload.goal);
+        measure(workload.title + ", repeated", new Race(systems, draw, workload, true)::run, workload.repeatedGoal);
       }
     }
     if (workloads.contains(Workloads.named("all"))) {
@@ -50,9 +58,9 @@ final class Bench {
   }
 
   /** One failure does not cost the other figures. */
-  private void measure(String title, Race race, double goal) throws Exception {
+  private void measure(String title, Callable<Map<Contender, Double>> race, double goal) throws Exception {
     try {
-      Report.result(title, race.run(), goal);
+      Report.result(title, race.call(), goal);
     } catch (Exception failure) {
       failed = true;
       Report.failure(title);

@@ -27,6 +27,10 @@ enum Contender {
     return "BENCH_WRITTEN_" + name();
   }
 
+  String countedTable() {
+    return "BENCH_COUNTED_" + name();
+  }
+
   /** A new process runs one statement, which no client would prepare. */
   boolean runs(Workload workload) {
     return workload.writes() ? canWrite() : !(workload.pace.startsProcess() && this == HSQL_PREPARED);

@@ -17,6 +17,11 @@ final class Draw {
     written = random.nextLong();
   }
 
+  /** Returns a draw for another thread. */
+  Draw split() {
+    return new Draw(random.nextLong());
+  }
+
   List<Object> keys(int count) {
     return Stream.<Object>generate(() -> random.nextLong(Rows.COUNT)).limit(count).toList();
   }

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.UUID;
 
 /** The "hsql serve" process, with its default settings. */
@@ -23,10 +22,14 @@ final class Gateway {
     this.quorum = quorum;
     log = cluster.resolve("hsql.log");
     password = password(cluster.resolve("hsql.password"));
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    port = freePort();
     Runtime.getRuntime().addShutdownHook(new Thread(this::exit));
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return free.getLocalPort();
+    }
   }
 
   /** The account lives in HBase, so its password has to last as long as the cluster. */
@@ -39,7 +42,7 @@ final class Gateway {
   }
 
   /** Starts a new process, which has nothing cached, and returns once it takes connections. */
-  synchronized void restart() throws IOException, InterruptedException {
+  synchronized void restart() throws IOException, InterruptedException, SQLException {
     if (exiting) {
       throw new InterruptedException("the benchmark was interrupted");
     }
@@ -47,18 +50,7 @@ final class Gateway {
     ProcessBuilder serve = new ProcessBuilder(binary, "serve", "--hbase", quorum, "--listen", "127.0.0.1:" + port);
     serve.environment().put("HSQL_ROOT_PASSWORD", password);
     process = serve.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    Instant deadline = Instant.now().plusSeconds(60);
-    while (true) {
-      try {
-        new Session(url(false)).close();
-        return;
-      } catch (SQLException notYet) {
-        if (!process.isAlive() || Instant.now().isAfter(deadline)) {
-          throw new IOException("cannot connect to hsql: " + notYet + "\n" + log(), notYet);
-        }
-        Thread.sleep(50);
-      }
-    }
+    Session.await(url(false), process, log).close();
   }
 
   /** What the current process has printed. */

@@ -4,6 +4,10 @@ enum Pace {
   BATCH(100, 100),
   /** Reads the whole table. A first run has a gateway that has just started. */
   SCAN(2, 5),
+  /** Many connections at once. Its rounds are tenths of a second. */
+  CROWD(15, 25),
+  /** The same, while one more connection keeps reading the whole table. */
+  CROWD_BESIDE_SCAN(10, 25),
   /** Each round starts a Java process. */
   NEW_JAVA(1, 5),
   /** Each round starts a process: Java for Phoenix, "hsql sql" for hsql. */
@@ -16,6 +20,10 @@ enum Pace {
     int divisor = Boolean.getBoolean("bench.quick") ? 10 : 1;
     this.warmUps = Math.max(warmUps / divisor, 1);
     this.samples = Math.max(samples / divisor, 2);
+  }
+
+  boolean isCrowd() {
+    return this == CROWD || this == CROWD_BESIDE_SCAN;
   }
 
   boolean startsProcess() {

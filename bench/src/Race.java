@@ -51,7 +51,7 @@ final class Race {
     Map<Contender, Answer> answers = new EnumMap<>(Contender.class);
     for (Contender contender : contenders) {
       if (workload.pace == Pace.SCAN && !repeated && !contender.isPhoenix()) {
-        systems.coolGateway(contender);
+        systems.coolGateway(contender, "SELECT * FROM " + contender.table + " WHERE id = 0");
       }
       Session.Call call = prepare(contender, workload.sql(contender, turn), batch);
       long start = System.nanoTime();
@@ -85,7 +85,7 @@ final class Race {
   private void compareWrittenTables() throws Exception {
     Map<Contender, Answer> answers = new EnumMap<>(Contender.class);
     for (Contender contender : contenders) {
-      answers.put(contender, systems.session(contender).query("SELECT * FROM " + contender.writtenTable()));
+      answers.put(contender, systems.session(contender).query("SELECT * FROM " + workload.target(contender)));
     }
     requireAgreement(answers);
   }
@@ -96,7 +96,7 @@ final class Race {
     }
   }
 
-  private static double median(List<Double> samples) {
+  static double median(List<Double> samples) {
     List<Double> sorted = samples.stream().sorted().toList();
     return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
   }

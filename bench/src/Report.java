@@ -16,18 +16,21 @@ final class Report {
   static void header(long seed) {
     System.out.printf("%,d rows, %d cores, seed %d. Medians in milliseconds; the ratio is Phoenix's best over hsql's best.%n%n",
         Rows.COUNT, Runtime.getRuntime().availableProcessors(), seed);
-    List<String> columns = Stream.concat(Stream.of(Contender.values()).map(c -> c.title), VERDICT.stream()).toList();
-    row("Work", columns);
-    row("---", Collections.nCopies(columns.size(), "--:"));
+    columns("Work", Stream.concat(Stream.of(Contender.values()).map(c -> c.title), VERDICT.stream()).toList());
+  }
+
+  static void columns(String first, List<String> others) {
+    row(first, others);
+    row("---", Collections.nCopies(others.size(), "--:"));
   }
 
   static void result(String title, Map<Contender, Double> medians, double goal) {
     List<String> cells = new ArrayList<>();
     for (Contender contender : Contender.values()) {
-      cells.add(medians.containsKey(contender) ? digits(medians.get(contender), RoundingMode.HALF_UP) : "");
+      cells.add(medians.containsKey(contender) ? figure(medians.get(contender)) : "");
     }
     double ratio = best(medians, true) / best(medians, false);
-    cells.add(digits(ratio, RoundingMode.DOWN) + "x"); // a miss is never rounded up to its goal
+    cells.add(ratio(ratio));
     cells.add(goal == 0 ? "" : digits(goal, RoundingMode.HALF_UP) + "x");
     cells.add(goal == 0 ? "" : ratio >= goal ? "yes" : "**no**");
     row(title, cells);
@@ -47,11 +50,20 @@ final class Report {
     return medians.keySet().stream().filter(c -> c.isPhoenix() == phoenix).mapToDouble(medians::get).min().orElseThrow();
   }
 
+  static String figure(double millis) {
+    return Double.isFinite(millis) ? digits(millis, RoundingMode.HALF_UP) : "";
+  }
+
+  /** A miss is never rounded up to its goal. */
+  static String ratio(double ratio) {
+    return Double.isFinite(ratio) ? digits(ratio, RoundingMode.DOWN) + "x" : "";
+  }
+
   private static String digits(double value, RoundingMode rounding) {
     return BigDecimal.valueOf(value).round(new MathContext(3, rounding)).stripTrailingZeros().toPlainString();
   }
 
-  private static void row(String title, List<String> cells) {
+  static void row(String title, List<String> cells) {
     System.out.println("| " + title + " | " + String.join(" | ", cells) + " |");
   }
 }

@@ -1,12 +1,20 @@
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.BooleanSupplier;
 
 /** One JDBC connection, used in the way that suits its driver best. */
 final class Session implements AutoCloseable {
@@ -23,6 +31,54 @@ final class Session implements AutoCloseable {
     connection = DriverManager.getConnection(url);
     connection.setAutoCommit(true);
     phoenix = url.startsWith("jdbc:phoenix");
+  }
+
+  /** Connects to a server that is starting. */
+  static Session await(String url, Process server, Path log) throws IOException, InterruptedException {
+    Instant deadline = Instant.now().plusSeconds(60);
+    while (true) {
+      try {
+        return new Session(url);
+      } catch (SQLException notYet) {
+        if (!server.isAlive() || Instant.now().isAfter(deadline)) {
+          throw new IOException("cannot connect: " + notYet + "\n" + Files.readString(log), notYet);
+        }
+        Thread.sleep(50);
+      }
+    }
+  }
+
+  /** Returns each row as text. A limit of 0 seconds is none. */
+  List<String> sortedRows(String sql, int seconds) throws SQLException {
+    List<String> rows = new ArrayList<>();
+    try (Statement statement = connection.createStatement()) {
+      statement.setQueryTimeout(seconds);
+      ResultSet result = statement.executeQuery(sql);
+      int width = result.getMetaData().getColumnCount();
+      while (result.next()) {
+        StringJoiner row = new StringJoiner("|");
+        for (int i = 1; i <= width; i++) {
+          row.add(result.getString(i));
+        }
+        rows.add(row.toString());
+      }
+    }
+    Collections.sort(rows);
+    return rows;
+  }
+
+  /** Reads and drops a query's rows. If it is told to stop before the last, the session is of no more use. */
+  void readUntil(String sql, BooleanSupplier stop) throws SQLException {
+    ResultSet result = statement(sql).executeQuery();
+    while (result.next()) {
+      if (stop.getAsBoolean() && !phoenix) {
+        abort(); // Connector/J would read the rest
+        return;
+      } else if (stop.getAsBoolean()) {
+        break;
+      }
+    }
+    result.close();
   }
 
   void execute(String sql) throws SQLException {

@@ -11,7 +11,7 @@ final class Systems {
   private final String quorum;
   private final Map<Contender, Session> sessions = new EnumMap<>(Contender.class);
 
-  Systems(Path cluster, String hsqlBinary) throws IOException, InterruptedException {
+  Systems(Path cluster, String hsqlBinary) throws IOException, InterruptedException, SQLException {
     quorum = Files.readString(cluster.resolve("quorum")).strip();
     gateway = new Gateway(hsqlBinary, cluster, quorum);
     gateway.restart();
@@ -40,8 +40,8 @@ final class Systems {
   }
 
   /** Empties hsql's cache, and has it connect to HBase again, as Phoenix already is. */
-  void coolGateway(Contender contender) throws Exception {
+  void coolGateway(Contender contender, String oneRow) throws Exception {
     restartGateway();
-    session(contender).query("SELECT * FROM " + contender.table + " WHERE id = 0");
+    session(contender).query(oneRow);
   }
 }

@@ -25,6 +25,7 @@ final class Tables implements AutoCloseable {
   private static final String CACHE_DEFINITION = "UPDATE_CACHE_FREQUENCY = 'NEVER'";
 
   private static final String OWN = Contender.PHOENIX_TABLE.table;
+  private static final String OWN_COLUMNS = "ID BIGINT PRIMARY KEY, " + Rows.define(cell -> cell.name() + " " + cell.type());
   private static final String VIEWED = Contender.PHOENIX_VIEW.table;
   private static final String MAPPED = Contender.HSQL_TEXT.table;
 
@@ -49,7 +50,11 @@ final class Tables implements AutoCloseable {
     }
     map(MAPPED);
     for (String table : List.of(OWN, VIEWED, MAPPED)) {
-      cache(table);
+      long rows = readAll(table);
+      int regions = admin.getRegions(TableName.valueOf(table)).size();
+      if (rows != Rows.COUNT || regions != 4) {
+        throw new IOException("%s has %d rows in %d regions, not %d in 4".formatted(table, rows, regions, Rows.COUNT));
+      }
     }
   }
 
@@ -57,11 +62,27 @@ final class Tables implements AutoCloseable {
   void prepareWrites() throws Exception {
     for (Contender contender : Contender.values()) {
       if (contender == Contender.PHOENIX_TABLE) {
-        createPhoenix(contender.writtenTable(), Draw.WRITTEN_KEYS);
+        createPhoenix(contender.writtenTable(), OWN_COLUMNS, Draw.WRITTEN_KEYS);
       } else if (contender.canWrite()) {
         createPlain(contender.writtenTable(), Draw.WRITTEN_KEYS);
         map(contender.writtenTable());
       }
+      if (contender.canWrite()) {
+        createCounted(contender);
+      }
+    }
+  }
+
+  private void createCounted(Contender contender) throws Exception {
+    String table = contender.countedTable();
+    Session session = systems.session(contender);
+    if (contender.isPhoenix()) {
+      session.execute("DROP TABLE IF EXISTS " + table);
+      session.execute("CREATE TABLE %s (ID BIGINT PRIMARY KEY, QUANTITY BIGINT) %s".formatted(table, CACHE_DEFINITION));
+    } else {
+      drop(TableName.valueOf(table));
+      session.execute("CREATE OR REPLACE MAPPING %s ON '%s' (ID BIGINT KEY, QUANTITY BIGINT FROM 'c:n' COUNTER READLESS)"
+          .formatted(table, table) + " WITH (create_table = true)");
     }
   }
 
@@ -72,22 +93,23 @@ final class Tables implements AutoCloseable {
     for (String table : List.of(MAPPED, VIEWED)) {
       createPlain(table, Rows.COUNT);
       loadPlain(table);
-      settle(table);
+      settle(List.of(table));
     }
     phoenix.execute("CREATE VIEW %s (ID UNSIGNED_LONG PRIMARY KEY, %s) %s".formatted(VIEWED,
         Rows.define(cell -> Rows.FAMILY + "." + cell.name() + " " + cell.viewType()), CACHE_DEFINITION));
 
-    createPhoenix(OWN, Rows.COUNT);
+    createPhoenix(OWN, OWN_COLUMNS, Rows.COUNT);
     String upsert = "UPSERT INTO " + OWN + " VALUES (?" + ", ?".repeat(Rows.CELLS.size()) + ")";
     for (long first = 0; first < Rows.COUNT; first += 1000) {
       LongStream keys = LongStream.range(first, Math.min(first + 1000, Rows.COUNT));
       phoenix.prepare(upsert, keys.mapToObj(Rows::of).toList()).run();
     }
-    settle(OWN);
+    settle(List.of(OWN));
   }
 
+  /** A table of 0 keys has one region. */
   private static LongStream splits(long keys) {
-    return LongStream.of(1, 2, 3).map(quarter -> keys * quarter / 4);
+    return LongStream.of(1, 2, 3).map(quarter -> keys * quarter / 4).filter(key -> key > 0);
   }
 
   private void drop(TableName table) throws IOException {
@@ -99,7 +121,7 @@ final class Tables implements AutoCloseable {
     }
   }
 
-  private void createPlain(String table, long keys) throws IOException {
+  void createPlain(String table, long keys) throws IOException {
     drop(TableName.valueOf(table));
     admin.createTable(
         TableDescriptorBuilder.newBuilder(TableName.valueOf(table))
@@ -110,14 +132,13 @@ final class Tables implements AutoCloseable {
   }
 
   /** Blocks are not encoded, like the plain table's: in the cache, FAST_DIFF only costs time. */
-  private void createPhoenix(String table, long keys) throws Exception {
+  void createPhoenix(String table, String columns, long keys) throws Exception {
     Session phoenix = systems.session(Contender.PHOENIX_TABLE);
     phoenix.execute("DROP TABLE IF EXISTS " + table);
     drop(TableName.valueOf(table));
-    phoenix.execute(
-        "CREATE TABLE %s (ID BIGINT PRIMARY KEY, %s) %s, DATA_BLOCK_ENCODING = 'NONE', SPLIT_POLICY = '%s' SPLIT ON (%s)"
-            .formatted(table, Rows.define(cell -> cell.name() + " " + cell.type()), CACHE_DEFINITION, NO_SPLITS,
-                splits(keys).mapToObj(key -> "CAST(" + key + " AS BIGINT)").collect(Collectors.joining(", "))));
+    String splits = splits(keys).mapToObj(key -> "CAST(" + key + " AS BIGINT)").collect(Collectors.joining(", "));
+    phoenix.execute("CREATE TABLE %s (%s) %s, DATA_BLOCK_ENCODING = 'NONE', SPLIT_POLICY = '%s'%s"
+        .formatted(table, columns, CACHE_DEFINITION, NO_SPLITS, splits.isEmpty() ? "" : " SPLIT ON (" + splits + ")"));
   }
 
   private void map(String table) throws Exception {
@@ -150,26 +171,29 @@ final class Tables implements AutoCloseable {
   }
 
   /** Leaves each region with one file and an empty memstore. */
-  private void settle(String name) throws IOException, InterruptedException {
-    TableName table = TableName.valueOf(name);
-    admin.flush(table);
-    admin.majorCompact(table);
-    do {
-      Thread.sleep(1000);
-    } while (admin.getCompactionState(table) != CompactionState.NONE);
+  void settle(List<String> names) throws IOException, InterruptedException {
+    List<TableName> tables = names.stream().map(TableName::valueOf).toList();
+    for (TableName table : tables) {
+      admin.flush(table);
+      admin.majorCompact(table);
+    }
+    Thread.sleep(1000);
+    for (TableName table : tables) {
+      while (admin.getCompactionState(table) != CompactionState.NONE) {
+        Thread.sleep(200);
+      }
+    }
   }
 
-  private void cache(String name) throws IOException {
+  /** Brings a table into the block cache, and counts its rows. */
+  long readAll(String name) throws IOException {
     long rows = 0;
     try (Table table = hbase.getTable(TableName.valueOf(name)); ResultScanner scanner = table.getScanner(new Scan())) {
       while (scanner.next() != null) {
         rows++;
       }
     }
-    int regions = admin.getRegions(TableName.valueOf(name)).size();
-    if (rows != Rows.COUNT || regions != 4) {
-      throw new IOException("%s has %d rows in %d regions, not %d in 4".formatted(name, rows, regions, Rows.COUNT));
-    }
+    return rows;
   }
 
   @Override

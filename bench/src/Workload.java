@@ -3,8 +3,9 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
- * One kind of statement to time. In its SQL, {table} is the loaded table and {written} a table for
- * writes. {A|B} is A, except in repeated runs, which take turns so that the text keeps changing.
+ * One kind of statement to time. In its SQL, {table} is the loaded table, {written} a table for writes
+ * and {counted} one for READLESS counters. {A|B} is A, except in repeated runs, which take turns so
+ * that the text keeps changing.
  */
 final class Workload {
   private static final Pattern CHOICE = Pattern.compile("\\{(\\w+(?:\\|\\w+)+)}");
@@ -55,7 +56,12 @@ final class Workload {
   }
 
   boolean writes() {
-    return hsqlSql.contains("{written}");
+    return hsqlSql.contains("{written}") || hsqlSql.contains("{counted}");
+  }
+
+  /** Returns the table that a writing workload changes. */
+  String target(Contender contender) {
+    return hsqlSql.contains("{counted}") ? contender.countedTable() : contender.writtenTable();
   }
 
   String sql(Contender contender, int turn) {
@@ -66,6 +72,7 @@ final class Workload {
           return choices[turn % choices.length];
         })
         .replace("{table}", contender.table)
-        .replace("{written}", contender.writtenTable());
+        .replace("{written}", contender.writtenTable())
+        .replace("{counted}", contender.countedTable());
   }
 }

@@ -1,10 +1,16 @@
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What is measured. {@link Workload} explains the placeholders in the SQL. */
 final class Workloads {
   private static final String ROW = " INTO {written} VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
   private static final String KEEP_EXISTING = " ON DUPLICATE KEY IGNORE";
+  private static final String COUNT =
+      " INTO {counted} (id, quantity) VALUES (?, 1) ON DUPLICATE KEY UPDATE quantity = quantity + 1";
   private static final String BY_KEY = "SELECT * FROM {table} WHERE id = ?";
+  private static final String INCREMENT = "UPDATE {written} SET quantity = quantity + 1 WHERE id = ?";
+  private static final String ATOMIC_UPSERT =
+      "UPSERT INTO {written} (id) VALUES (?) ON DUPLICATE KEY UPDATE quantity = quantity + 1";
 
   static final List<Workload> ALL = List.of(
       new Workload("point", "One row by key", Pace.SHORT, BY_KEY)
@@ -54,12 +60,21 @@ final class Workloads {
           .onPhoenix("UPSERT" + ROW + KEEP_EXISTING).given(Draw::newRow),
       new Workload("inserts", "INSERT of 1,000 rows", Pace.BATCH, "INSERT" + ROW)
           .onPhoenix("UPSERT" + ROW + KEEP_EXISTING).given(Draw::newRow).inBatchesOf(1000),
-      new Workload("update", "`UPDATE n = n + 1` by key", Pace.SHORT,
-          "UPDATE {written} SET quantity = quantity + 1 WHERE id = ?")
-          .onPhoenix("UPSERT INTO {written} (id) VALUES (?) ON DUPLICATE KEY UPDATE quantity = quantity + 1")
-          .given(Draw::writtenKey),
+      new Workload("update", "`UPDATE n = n + 1` by key", Pace.SHORT, INCREMENT)
+          .onPhoenix(ATOMIC_UPSERT).given(Draw::writtenKey),
+      new Workload("readless", "Increment of a READLESS counter", Pace.SHORT, "INSERT" + COUNT)
+          .onPhoenix("UPSERT" + COUNT).given(draw -> List.of(1L)).goal(2),
       new Workload("delete", "DELETE by key", Pace.SHORT, "DELETE FROM {written} WHERE id = ?")
           .given(Draw::writtenKey),
+
+      new Workload("crowd", "1,000 reads by key, from 64 connections", Pace.CROWD, BY_KEY)
+          .given(draw -> draw.keys(1)).goal(2),
+      new Workload("crowd-scan", "The same, beside a full scan", Pace.CROWD_BESIDE_SCAN, BY_KEY)
+          .given(draw -> draw.keys(1)),
+      new Workload("counter", "1,000 `UPDATE n = n + 1` of one row, from 64 connections", Pace.CROWD, INCREMENT)
+          .onPhoenix(ATOMIC_UPSERT).given(draw -> List.of(0L)),
+      new Workload("hot-readless", "1,000 increments of one READLESS counter, from 64 connections", Pace.CROWD, "INSERT" + COUNT)
+          .onPhoenix("UPSERT" + COUNT).given(draw -> List.of(0L)).goal(2),
 
       new Workload("start-java", "A new Java process gets its first answer", Pace.NEW_JAVA, BY_KEY)
           .given(draw -> draw.keys(1)).goal(10),
@@ -70,7 +85,12 @@ final class Workloads {
 
   /** Returns the workloads with these names, or all if there are none. */
   static List<Workload> select(String... names) {
-    return names.length == 0 ? ALL : List.of(names).stream().map(Workloads::named).toList();
+    return names.length == 0 ? ALL : Stream.of(names).filter(name -> !name.equals(Tpch.NAME)).map(Workloads::named).toList();
+  }
+
+  /** TPC-H is named like a workload, but has tables and a report of its own. */
+  static boolean selectsTpch(String... names) {
+    return names.length == 0 || List.of(names).contains(Tpch.NAME);
   }
 
   static Workload named(String name) {
@@ -82,6 +102,9 @@ final class Workloads {
   public static void main(String[] names) {
     try {
       select(names).forEach(workload -> System.out.printf("%-12s %s%n", workload.name, workload.title));
+      if (selectsTpch(names)) {
+        System.out.printf("%-12s %s%n", Tpch.NAME, Tpch.TITLE);
+      }
     } catch (IllegalArgumentException unknown) {
       System.err.println("bench: " + unknown.getMessage());
       System.exit(2);
