@@ -58,6 +58,10 @@ type (
 	// QualifierRange keeps the cells whose qualifier lies in the span.
 	QualifierRange Span
 
+	// QualifierPrefixes keeps the cells whose qualifier starts with one of these, and seeks from one
+	// to the next. They are sorted, and none is empty or starts with another. Not for reversed scans.
+	QualifierPrefixes []string
+
 	// FirstCell keeps the first cell of each row.
 	FirstCell struct{}
 
@@ -76,16 +80,17 @@ func ColumnAbsent(column Column) ColumnValue {
 	return ColumnValue{Column: column, Op: Less, KeepAbsent: true} // nothing is less than no bytes
 }
 
-func (All) isFilter()            {}
-func (Any) isFilter()            {}
-func (ColumnValue) isFilter()    {}
-func (RowRanges) isFilter()      {}
-func (RowPatterns) isFilter()    {}
-func (FamilyIs) isFilter()       {}
-func (QualifierIs) isFilter()    {}
-func (QualifierRange) isFilter() {}
-func (FirstCell) isFilter()      {}
-func (NoValues) isFilter()       {}
+func (All) isFilter()               {}
+func (Any) isFilter()               {}
+func (ColumnValue) isFilter()       {}
+func (RowRanges) isFilter()         {}
+func (RowPatterns) isFilter()       {}
+func (FamilyIs) isFilter()          {}
+func (QualifierIs) isFilter()       {}
+func (QualifierRange) isFilter()    {}
+func (QualifierPrefixes) isFilter() {}
+func (FirstCell) isFilter()         {}
+func (NoValues) isFilter()          {}
 
 func (f All) String() string            { return "(" + join(f, " AND ") + ")" }
 func (f Any) String() string            { return "(" + join(f, " OR ") + ")" }
@@ -96,6 +101,10 @@ func (f QualifierIs) String() string    { return "qualifier = " + Printable([]by
 func (f QualifierRange) String() string { return "qualifier in " + Span(f).String() }
 func (FirstCell) String() string        { return "first cell" }
 func (NoValues) String() string         { return "no values" }
+
+func (f QualifierPrefixes) String() string {
+	return fmt.Sprintf("qualifier starts with one of %q", []string(f))
+}
 
 func (f ColumnValue) String() string {
 	comparison := fmt.Sprintf("%s %s %s", f.Column, f.Op, Printable(f.Value))

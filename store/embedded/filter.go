@@ -78,6 +78,17 @@ func compileFilter(f store.Filter) (filter, traits, error) {
 			keep := store.Span(f).Contains(c.Qualifier)
 			return verdict{keep: keep, endFamily: !keep}
 		}), dropsCells, nil
+	case store.QualifierPrefixes:
+		return cellTest(func(c *store.Cell) verdict {
+			next, found := slices.BinarySearch(f, string(c.Qualifier))
+			switch {
+			case found, next > 0 && bytes.HasPrefix(c.Qualifier, []byte(f[next-1])):
+				return verdict{keep: true}
+			case next == len(f):
+				return verdict{endFamily: true}
+			}
+			return verdict{resumeAt: []byte(f[next])}
+		}), dropsCells, nil
 	case store.FirstCell:
 		return &firstCell{}, dropsCells, nil
 	case store.NoValues:

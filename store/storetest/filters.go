@@ -106,6 +106,8 @@ var filterCases = []testCase{
 			{store.QualifierIs("a"), []string{"1 d:a=1", "1 e:a=5"}},
 			{store.QualifierIs(""), []string{"1 d:=0"}},
 			{qualifiers("a", "b\x00"), []string{"1 d:a=1", "1 d:b=2", "1 e:a=5"}},
+			{store.QualifierPrefixes{"A", "b", "z"}, []string{"1 d:b=2", "1 d:b\x00=3"}},
+			{store.QualifierPrefixes{"a", "c"}, []string{"1 d:a=1", "1 d:c=4", "1 e:a=5", "2 d:c=6"}},
 			{qualifiers("", "a"), []string{"1 d:=0"}},
 			{qualifiers("b\x00", ""), []string{"1 d:b\x00=3", "1 d:c=4", "2 d:c=6"}},
 			{store.All{store.FamilyIs("d"), qualifiers("a", "b")}, []string{"1 d:a=1"}},

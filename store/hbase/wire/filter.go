@@ -54,6 +54,15 @@ func encodeFilter(f store.Filter, reverse bool) (*pb.Filter, error) {
 		return qualifierFilter(filter.Equal, []byte(f)).ConstructPBFilter()
 	case store.QualifierRange:
 		return qualifierRange(store.Span(f), reverse).ConstructPBFilter()
+	case store.QualifierPrefixes:
+		if reverse {
+			return nil, errors.New("a reversed scan cannot use qualifier prefixes")
+		}
+		prefixes := make([][]byte, len(f))
+		for i, prefix := range f {
+			prefixes[i] = []byte(prefix)
+		}
+		return afterFamilyMarkers(filter.NewMultipleColumnPrefixFilter(prefixes)).ConstructPBFilter()
 	case store.FirstCell:
 		return filter.NewFirstKeyOnlyFilter().ConstructPBFilter()
 	case store.NoValues:
@@ -86,9 +95,13 @@ func qualifierRange(span store.Span, reverse bool) filter.Filter {
 	if len(span.Start) == 0 {
 		return seeking
 	}
-	// A family's delete markers lie among the cells with the empty qualifier, and a seek from such a
-	// cell would pass them and bring deleted cells back. The inner list keeps HBase from asking the
-	// range for its seek even though the first filter has refused the cell.
+	return afterFamilyMarkers(seeking)
+}
+
+// afterFamilyMarkers keeps a filter from seeking from a cell with the empty qualifier. A family's
+// delete markers lie among those, and passing them would bring deleted cells back. The inner list
+// keeps HBase from asking the filter for its seek even though the first one has refused the cell.
+func afterFamilyMarkers(seeking filter.Filter) filter.Filter {
 	return filter.NewList(filter.MustPassAll,
 		qualifierFilter(filter.NotEqual, nil), filter.NewList(filter.MustPassAll, seeking))
 }
