@@ -97,7 +97,7 @@ func watchCounter(cells Cells, base store.Column) []Expectation {
 	return append(expects, Expectation{Kind: DeltaCount, Column: base, Version: store.Now, Value: countOf(deltas)})
 }
 
-func countOf(deltas Cells) []byte { return binary.AppendUvarint(nil, uint64(len(deltas))) }
+func countOf(cells Cells) []byte { return binary.AppendUvarint(nil, uint64(len(cells))) }
 
 func put(column store.Column, content []byte) store.Edit {
 	return store.Edit{Kind: store.Put, Column: column, Value: content, Timestamp: store.Now}

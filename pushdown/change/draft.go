@@ -32,6 +32,14 @@ func (d *Draft) Size() int {
 	return size
 }
 
+// Detach copies what d shares with the block that its row was read in, so that the block can go.
+func (d *Draft) Detach() {
+	d.Key, d.Expects = slices.Clone(d.Key), slices.Clone(d.Expects)
+	for i := range d.Expects {
+		d.Expects[i].Value = slices.Clone(d.Expects[i].Value)
+	}
+}
+
 // Then returns the draft that does d and then next, which was made for the row as d leaves it.
 func (d Draft) Then(next Draft) Draft {
 	if d.IsEmpty() {
@@ -143,6 +151,10 @@ func (f effect) hides(v version) bool {
 
 // decides reports whether the edits alone settle e, whatever is stored.
 func (f effect) decides(e *Expectation) bool {
+	if e.Kind == MemberCount {
+		_, edited := f.families[e.Column.Family]
+		return edited
+	}
 	if e.Kind != RowPresent && e.Kind != RowAbsent {
 		return f.hides(version{e.Column, e.Version}) || e.Version == store.Now && f.columns[e.Column].put
 	}

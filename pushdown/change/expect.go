@@ -18,6 +18,7 @@ const (
 	RowPresent                         // Scope has a cell
 	RowAbsent                          // Scope has no cell; HBase can only test that Column, the guard, has none
 	DeltaCount                         // the counter whose base is Column has as many deltas as Value says; HBase cannot test it
+	MemberCount                        // the same for the cells under the prefix Column
 )
 
 // Expectation is a fact about the stored row that a Draft relies on.
@@ -48,11 +49,13 @@ func (d *Draft) HoldsFor(stored Cells) bool {
 }
 
 func (e *Expectation) holdsFor(stored Cells) bool {
-	if e.Kind == RowPresent || e.Kind == RowAbsent {
+	switch e.Kind {
+	case RowPresent, RowAbsent:
 		return stored.anyIn(e.Scope) == (e.Kind == RowPresent)
-	}
-	if e.Kind == DeltaCount {
+	case DeltaCount:
 		return bytes.Equal(countOf(deltasOf(stored, e.Column)), e.Value)
+	case MemberCount:
+		return bytes.Equal(countOf(slices.Clone(stored.Prefixed(e.Column)).Newest(1)), e.Value)
 	}
 	c := stored.Find(e.Column, e.Version)
 	if c == nil {
@@ -79,7 +82,7 @@ func distinct(expects []Expectation) []Expectation {
 }
 
 // condition returns as much of the expectations as HBase can test under the row's lock.
-func condition(expects []Expectation, stored Cells) store.Condition {
+func condition(expects []Expectation, stored Cells, now int64) store.Condition {
 	var tests []store.ColumnValue
 	var row *Expectation
 	needsCell := false
@@ -88,7 +91,7 @@ func condition(expects []Expectation, stored Cells) store.Condition {
 		switch {
 		case e.Kind == RowPresent:
 			row = e
-		case e.Kind == DeltaCount, len(tests) == MaxTests, !e.concernsNewest(stored):
+		case e.Kind == DeltaCount, e.Kind == MemberCount, len(tests) == MaxTests, !e.concernsNewest(stored):
 		case e.Kind == CellHolds:
 			tests, needsCell = append(tests, store.ColumnValue{Column: e.Column, Op: store.Equal, Value: e.Value}), true
 		case e.Kind == CellPresent:
@@ -101,7 +104,7 @@ func condition(expects []Expectation, stored Cells) store.Condition {
 	case needsCell && len(tests) == 1 && len(tests[0].Value) > 0:
 		return store.CellIs{Column: tests[0].Column, Value: tests[0].Value}
 	case needsCell:
-		return store.RowMatches{Filter: allOf(seekTo(tests), tests, nil)}
+		return store.RowMatches{Filter: allOf(seekTo(tests), tests, newestOf(tests, stored, now))}
 	case row != nil && len(tests) == 0 && row.Scope != nil:
 		return store.RowMatches{Filter: store.All{inFamilies(row.Scope), store.FirstCell{}}}
 	case row != nil:
@@ -138,6 +141,24 @@ func allOf(first store.Filter, tests []store.ColumnValue, last store.Filter) sto
 		return store.FirstCell{}
 	}
 	return all
+}
+
+// newestOf returns a filter that leaves only the newest of the tested cells, or nil. HBase dates a put
+// no earlier than the first cell that its condition returns, so this one cannot be hidden even if the
+// gateway's clock is ahead of the server's. Cells known to be ahead are dateAhead's concern.
+func newestOf(tests []store.ColumnValue, stored Cells, now int64) store.Filter {
+	var newest *store.Cell
+	for _, test := range tests {
+		if c := stored.Find(test.Column, store.Now); c != nil && c.Timestamp <= now && (newest == nil || c.Timestamp > newest.Timestamp) {
+			newest = c
+		}
+	}
+	if newest == nil {
+		return nil
+	}
+	// FamilyIs alone would skip the rest of another family, which the tests have yet to see.
+	never := store.QualifierIs(store.KeyAfter(newest.Qualifier))
+	return store.All{store.QualifierIs(newest.Qualifier), store.Any{store.FamilyIs(newest.Family), never}}
 }
 
 // seekTo returns a filter that spares many tests the rest of a wide row, or nil for a few.

@@ -44,7 +44,7 @@ func (e *HiddenError) Error() string {
 // Mutation returns what applies d to a row that holds stored, at about the time now. A blind write
 // passes no cells.
 func (d *Draft) Mutation(stored Cells, now int64) (store.Mutation, error) {
-	m := store.Mutation{Key: d.Key, Edits: d.Edits, If: condition(d.Expects, stored)}
+	m := store.Mutation{Key: d.Key, Edits: d.Edits, If: condition(d.Expects, stored, now)}
 	if markerMayHidePut(d.Edits) {
 		var err error
 		if m.Edits, err = d.withMarkersBesidePuts(stored); err != nil {
@@ -135,26 +135,26 @@ func dateAhead(m *store.Mutation, stored Cells, now int64) error {
 	return nil
 }
 
-// CheckMarkers returns a HiddenError if one of m's puts lies under a delete marker among raw, the
-// result of a raw scan of its row.
-func CheckMarkers(m *store.Mutation, raw store.Block, now int64) error {
+// LatestMarker looks through raw, the result of a raw scan of m's row, for delete markers over m's
+// puts. It returns the latest that a put dated by the server has to wait for, if there is one. The
+// error is a HiddenError for one dated after patience, or one that covers a put's own date.
+func LatestMarker(m *store.Mutation, raw store.Block, patience int64) (latest int64, found bool, err error) {
 	for marker := range raw.Cells() {
 		if marker.Kind == store.Put {
 			continue
 		}
-		column := ColumnOf(&marker)
+		column, single := ColumnOf(&marker), marker.Kind == store.DeleteVersion
 		for _, e := range m.Edits {
-			at := e.Timestamp
-			if at == store.Now {
-				at = now + 1 // the caller lets the present millisecond pass
-			}
-			if e.Kind == store.Put && covers(marker.Kind, column, e.Column) &&
-				(at == marker.Timestamp || at < marker.Timestamp && marker.Kind != store.DeleteVersion) {
-				return &HiddenError{m.Key, e, store.Cell{Kind: marker.Kind, Timestamp: marker.Timestamp}}
+			switch undated := e.Timestamp == store.Now; {
+			case e.Kind != store.Put || !covers(marker.Kind, column, e.Column):
+			case undated && marker.Timestamp <= patience:
+				latest, found = max(latest, marker.Timestamp), true
+			case e.Timestamp == marker.Timestamp, !single && (undated || e.Timestamp < marker.Timestamp):
+				return 0, false, &HiddenError{m.Key, e, store.Cell{Kind: marker.Kind, Timestamp: marker.Timestamp}}
 			}
 		}
 	}
-	return nil
+	return latest, found, nil
 }
 
 func deleteColumn(column store.Column) store.Edit {

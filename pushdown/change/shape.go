@@ -180,9 +180,11 @@ func (s *Shape) Watch(r *Row, columns []int) Draft {
 		switch source := &s.Mapping.Columns[column].Source; source.Kind {
 		case mapping.FromKey:
 		case mapping.FromPrefix:
-			for _, member := range r.Cells.Prefixed(source.Cell) {
+			members := r.Cells.Prefixed(source.Cell)
+			for _, member := range members {
 				expects = append(expects, asFound(r.Cells, version{ColumnOf(&member), store.Now}))
 			}
+			expects = append(expects, Expectation{Kind: MemberCount, Column: source.Cell, Value: countOf(members)})
 		default:
 			if slices.Contains(s.Readless, column) {
 				expects = append(expects, watchCounter(r.Cells, source.Cell)...)

@@ -104,7 +104,7 @@ func (s *Shape) keepAlive(d *Draft, old *Row) error {
 
 // expect adds e, unless d already says what e's cell holds.
 func (d *Draft) expect(e Expectation) {
-	if len(d.Expects) > MaxTests || !slices.ContainsFunc(d.Expects, func(o Expectation) bool { return o.Column == e.Column }) {
+	if len(d.Expects) > MaxTests || !slices.ContainsFunc(d.Expects, func(o Expectation) bool { return o.Kind != MemberCount && o.Column == e.Column }) {
 		d.Expects = append(d.Expects, e)
 	}
 }

@@ -52,11 +52,13 @@ func (a *attempts) runAndUnlock(ctx context.Context, held []keylock.ID) error {
 		a.writer.locks.Unlock(held)
 	}()
 	c, start := a.chunk, time.Now()
-	if r := c.rows[0]; len(c.ops) == 1 && r.unread && c.onlyInserts() {
-		if err := a.writer.probe(ctx, &r.parcel); err != nil {
+	if c.onlyInserts() {
+		if err := a.writer.probe(ctx, c); err != nil {
 			return err
 		}
-		r.unread = r.past != pastBlank
+	}
+	if err := c.read(ctx, a.writer.store, a.writer.readBudget()); err != nil {
+		return err
 	}
 	for failures := 0; ; failures++ {
 		retryAt, err := a.try(ctx, start.Add(maxAhead))
@@ -73,6 +75,9 @@ func (a *attempts) runAndUnlock(ctx context.Context, held []keylock.ID) error {
 			return err
 		}
 		c.reset()
+		if err := c.read(ctx, a.writer.store, unlimited); err != nil {
+			return err
+		}
 	}
 }
 
@@ -86,13 +91,10 @@ func backoff(failures int) time.Duration {
 	return rand.N(most)
 }
 
-// try reads, evaluates and sends the unsettled rows once. It returns the time that those which are
+// try evaluates and sends the unsettled rows once. It returns the time that those which are
 // left must wait for, if any.
 func (a *attempts) try(ctx context.Context, patience time.Time) (retryAt time.Time, err error) {
 	w, c := a.writer, a.chunk
-	if err = c.read(ctx, w.store); err != nil {
-		return retryAt, err
-	}
 	a.rejected = true
 	if a.moves, err = c.evaluate(); err != nil || a.moves {
 		return retryAt, err

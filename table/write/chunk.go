@@ -43,6 +43,8 @@ type row struct {
 	parcel
 	// unread means that stored is still to be fetched, and settled that nothing is left to do.
 	unread, settled bool
+	// unsorted means that stored was gathered from several items.
+	unsorted bool
 
 	// In a per-cell mapping each cell has its own draft, so that a wide row costs no more per cell.
 	cells  []change.Draft
@@ -66,6 +68,10 @@ type chunk struct {
 	size  int
 	// widest is the most cells that are tested in one HBase row.
 	widest int
+	// evaluated counts the leading ops that have been.
+	evaluated int
+	// deferred are ops that were cut off the end, because the stored rows of the others were large.
+	deferred []op
 }
 
 func (c *chunk) isFull(budget int) bool { return c.size >= budget || c.widest >= change.MaxTests }
@@ -75,7 +81,7 @@ func (c *chunk) add(o op) {
 	o.row = c.rowAt(r.shape, o.new.Address, o.footprint())
 	// A scan's cells will do for a first try, unless older versions or other families matter.
 	if len(o.item.Cells) > 0 && !r.moves && !r.shape.Versioned {
-		o.row.stored = append(o.row.stored, change.CellsOf(o.item.Cells)...)
+		o.row.stored, o.row.unsorted = append(o.row.stored, change.CellsOf(o.item.Cells)...), len(o.row.stored) > 0
 	} else {
 		o.row.unread = !o.row.Reads.IsEmpty()
 	}
@@ -84,7 +90,7 @@ func (c *chunk) add(o op) {
 	}
 	const perOp, perValue = 640, 40
 	encoded := change.Draft{Key: o.new.Key, Edits: o.new.Edits}
-	c.size += perOp + encoded.Size() + 4*len(o.item.Cells) + perValue*(len(o.item.Row)+len(r.decoded))
+	c.size += perOp + o.item.Weight + encoded.Size() + 4*len(o.item.Cells) + perValue*(len(o.item.Row)+len(r.decoded))
 	for _, v := range o.item.Row {
 		c.size += len(v.Bytes)
 	}
@@ -136,24 +142,35 @@ func (c *chunk) parcels(keep func(*row) bool) []*parcel {
 
 func anyRow(*row) bool { return true }
 
-// read fetches the rows that are unread.
-func (c *chunk) read(ctx context.Context, from store.Reader) error {
+// read fetches the rows that are unread. If they exceed the budget, it defers the ops of the rest.
+func (c *chunk) read(ctx context.Context, from store.Reader, budget int) error {
 	var filter store.Filter
 	if c.onlyInserts() {
-		filter = store.All{store.FirstCell{}, store.NoValues{}}
+		filter, budget = store.All{store.FirstCell{}, store.NoValues{}}, unlimited
 	}
-	if err := look(ctx, from, c.parcels(func(r *row) bool { return r.unread }), filter); err != nil {
+	unread := c.parcels(func(r *row) bool { return r.unread })
+	read, err := look(ctx, from, unread, filter, budget)
+	if err != nil {
 		return err
+	} else if read < len(unread) {
+		c.cutAt(c.byKey[string(unread[read].Key)])
 	}
-	now := time.Now()
 	for _, r := range c.rows {
-		if r.seenAt.IsZero() {
-			r.seenAt = now
+		if r.unsorted {
 			r.stored.Sort()
 		}
-		r.unread = false
+		r.unread, r.unsorted = false, false
 	}
 	return nil
+}
+
+// cutAt defers the first op of a row and all after it. Rows are in the order of their first ops.
+func (c *chunk) cutAt(first *row) {
+	ops, rows := slices.IndexFunc(c.ops, func(o op) bool { return o.row == first }), slices.Index(c.rows, first)
+	for _, r := range c.rows[rows:] {
+		delete(c.byKey, string(r.Key))
+	}
+	c.ops, c.deferred, c.rows = c.ops[:ops], c.ops[ops:], c.rows[:rows]
 }
 
 // onlyInserts reports whether all that matters of an HBase row is whether it exists.
@@ -162,11 +179,12 @@ func (c *chunk) onlyInserts() bool {
 	return r.Verb == Insert && r.Revise == nil && !r.shape.PerCell
 }
 
-// evaluate turns the ops of the unsettled rows into drafts, and reports whether a row moves.
+// evaluate turns the ops of the unsettled rows into drafts, and reports whether a row moves. An
+// INSERT stops there, since its further rows must find that one at its new address.
 func (c *chunk) evaluate() (moves bool, err error) {
 	now := time.Now().UnixMilli()
-	for i := range c.ops {
-		if o := &c.ops[i]; !o.row.settled {
+	for ; c.evaluated < len(c.ops) && (!moves || c.ops[0].run.Verb != Insert); c.evaluated++ {
+		if o := &c.ops[c.evaluated]; !o.row.settled {
 			if err := o.evaluate(now, len(c.ops) == 1); err != nil {
 				return false, err
 			}
@@ -187,6 +205,7 @@ func (c *chunk) joinCells() {
 
 // reset forgets what was read and drafted for the unsettled rows.
 func (c *chunk) reset() {
+	c.evaluated = 0
 	for _, r := range c.rows {
 		if r.settled {
 			continue
@@ -202,9 +221,23 @@ func (c *chunk) reset() {
 // move inserts each moving row at its new address and deletes it at the old one, in the
 // statement's order. waveOf says when other pending writes of a row are sent.
 func (c *chunk) move(ctx context.Context, from store.Reader, waveOf func(key []byte) int) error {
-	targets := make([]*row, len(c.ops))
-	for i := range c.ops {
-		if o := &c.ops[i]; o.moved != nil {
+	for first := 0; first < len(c.ops); {
+		ops := c.ops[first:c.evaluated]
+		if err := c.moveEach(ctx, from, waveOf, ops); err != nil {
+			return err
+		}
+		first += len(ops)
+		if _, err := c.evaluate(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *chunk) moveEach(ctx context.Context, from store.Reader, waveOf func(key []byte) int, ops []op) error {
+	targets := make([]*row, len(ops))
+	for i := range ops {
+		if o := &ops[i]; o.moved != nil {
 			target := c.rowAt(o.run.shape, o.moved.Address, o.run.shape.Footprint(o.moved.Address))
 			if target.settled {
 				return target.conflict(ErrConflict)
@@ -212,7 +245,7 @@ func (c *chunk) move(ctx context.Context, from store.Reader, waveOf func(key []b
 			targets[i], target.unread = target, true
 		}
 	}
-	if err := c.read(ctx, from); err != nil {
+	if err := c.read(ctx, from, unlimited); err != nil {
 		return err
 	}
 	now := time.Now().UnixMilli()
@@ -220,7 +253,7 @@ func (c *chunk) move(ctx context.Context, from store.Reader, waveOf func(key []b
 		if target == nil {
 			continue
 		}
-		o := &c.ops[i]
+		o := &ops[i]
 		if err := o.move(target, now); err != nil {
 			return err
 		}
@@ -229,13 +262,12 @@ func (c *chunk) move(ctx context.Context, from store.Reader, waveOf func(key []b
 			o.row.Wave = max(o.row.Wave, target.Wave+1, waveOf(target.Key)+1)
 		}
 	}
-	c.joinCells()
 	return nil
 }
 
 // stage adds the chunk to a transaction.
 func (c *chunk) stage(ctx context.Context, tx *Tx) error {
-	if err := c.read(ctx, tx.Reader()); err != nil {
+	if err := c.read(ctx, tx.Reader(), tx.writer.readBudget()); err != nil {
 		return err
 	}
 	moves, err := c.evaluate()

@@ -55,22 +55,28 @@ func (w *Writer) commit(ctx context.Context, entries []*buffer.Entry, done *prog
 func (w *Writer) verify(ctx context.Context, parcels []*parcel) error {
 	informed := slices.DeleteFunc(slices.Clone(parcels), func(p *parcel) bool { return p.Reads.IsEmpty() })
 	for patience := time.Now().Add(maxAhead); ; {
-		if err := look(ctx, w.store, informed, nil); err != nil {
-			return err
-		}
 		var ready time.Time
-		now := time.Now()
+		unread, inHand := informed, 0
 		for _, p := range parcels {
+			if !p.Reads.IsEmpty() {
+				if inHand == 0 {
+					var err error
+					if inHand, err = look(ctx, w.store, unread, nil, w.readBudget()); err != nil {
+						return err
+					}
+				}
+				unread, inHand = unread[1:], inHand-1
+			}
 			if !p.HoldsFor(p.stored) {
 				return p.conflict(ErrConflict)
-			} else if len(p.Edits) == 0 {
-				continue
+			} else if len(p.Edits) > 0 {
+				retryAt, err := p.prepare(time.Now(), patience)
+				if err != nil {
+					return err
+				}
+				ready = latest(ready, retryAt)
 			}
-			retryAt, err := p.prepare(now, patience)
-			if err != nil {
-				return err
-			}
-			ready = latest(ready, retryAt)
+			p.stored = nil // all rows together may not fit in memory
 		}
 		if ready.IsZero() {
 			return nil

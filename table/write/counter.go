@@ -131,7 +131,7 @@ func (w *Writer) Fold(ctx context.Context, l *layout.Layout, key []byte) error {
 	shape := w.shapeOf(l)
 	seen := &parcel{Entry: buffer.Entry{Table: l.Mapping.Table, Draft: change.Draft{Key: key}, Reads: shape.Footprint(change.Address{})}}
 	// The read is the slow part, so increments are not made to wait for it.
-	if err := look(ctx, w.store, []*parcel{seen}, nil); err != nil {
+	if _, err := look(ctx, w.store, []*parcel{seen}, nil, unlimited); err != nil {
 		return err
 	}
 	// One counter at a time: HBase tests a single cell without walking through the row.

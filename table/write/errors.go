@@ -16,6 +16,8 @@ var (
 	ErrTxTooLarge  = errors.New("the transaction is too large")
 	ErrReadOnlyTx  = errors.New("cannot write in a READ ONLY transaction")
 	ErrNoSavepoint = errors.New("does not exist")
+	// ErrUnreadable means that one of a statement's Neighbours would fail on what it writes.
+	ErrUnreadable = errors.New("another mapping of the table could not read this row, so it is not written")
 )
 
 // DuplicateError says that a row with the key exists.

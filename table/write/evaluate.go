@@ -52,8 +52,9 @@ func (o *op) evaluate(now int64, alone bool) error {
 		return context.Cause(r.ctx)
 	}
 	if r.Verb.adds() {
+		before := len(o.row.Edits)
 		o.add()
-		return nil
+		return r.proofread(o.row.Key, o.row.Edits[min(before, len(o.row.Edits)):])
 	}
 	pending := o.row.draft(o.new.Cell)
 	old := r.shape.RowAt(o.new.Address, o.row.stored, pending, now)
@@ -88,6 +89,18 @@ func (o *op) evaluate(now int64, alone bool) error {
 		o.row.Rows++
 	}
 	*pending = pending.Then(next)
+	if o.moved != nil {
+		return r.proofread(o.moved.Key, o.moved.Edits)
+	}
+	return r.proofread(o.row.Key, next.Edits)
+}
+
+func (r *run) proofread(key []byte, edits []store.Edit) error {
+	for _, neighbour := range r.proofreaders {
+		if err := neighbour.Check(key, edits); err != nil {
+			return fmt.Errorf("%w: %w", ErrUnreadable, err)
+		}
+	}
 	return nil
 }
 
@@ -121,9 +134,7 @@ func (o *op) revise(old *change.Row) (change.Draft, error) {
 		return next, err
 	}
 	var err error
-	if o.moved, err = r.shape.Update(&next, old, raw, o.values, changed); o.moved != nil && r.Verb == Insert {
-		err = fmt.Errorf("%w: ON DUPLICATE KEY UPDATE cannot change a row's key; use UPDATE", errors.ErrUnsupported)
-	}
+	o.moved, err = r.shape.Update(&next, old, raw, o.values, changed)
 	if len(next.Edits) > 0 {
 		o.effect = Updated
 	}

@@ -150,11 +150,70 @@ func TestNoAcknowledgedWriteIsHidden(t *testing.T) {
 			_ = wantError[*change.HiddenError](t, err)
 			m.wantRows()
 		},
-		"another program's marker dated ahead": func(t *testing.T, f *fixture) {
+		"another program's marker dated far ahead": func(t *testing.T, f *fixture) {
 			m := f.mapping(t, plainColumns)
 			m.foreign("k", store.DeleteFamily, "a:", "", in(time.Hour))
-			_, err := m.do(write.Insert, row{"k", 1})
+			m.must(write.Insert, row{"u", nil, "x", 1})
+			m.foreign("u", store.DeleteColumn, "a:n", "", in(time.Hour))
+			refused := func(_ write.Result, err error) {
+				t.Helper()
+				_ = wantError[*change.HiddenError](t, err)
+			}
+			refused(m.do(write.Insert, row{"k", 1}))
+			refused(m.do(write.Insert, append(numbered(10), row{"k", 1})...))
+			upsert := adding(m.source(row{"j", 1}, row{"k", 1}), 1)
+			upsert.Verb = write.Insert
+			refused(m.run(upsert))
+			refused(m.set(row{"u"}, "n", 2))
+			refused(m.set(row{"u"}, "k", "k"))
+			tx := m.begin()
+			tx.must(write.Insert, row{"j", 1}, row{"k", 1})
+			refused(write.Result{}, tx.tx.Commit(t.Context()))
+			m.wantRows("u NULL x 1")
+		},
+		"markers over the cells of wide rows": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, "k VARCHAR(9) KEY, q VARCHAR(9) FROM QUALIFIER, v BIGINT FROM VALUE", "families = 'a'")
+			m.must(write.Insert, row{"column", "", 0}, row{"column", "b", 0})
+			m.foreign("column", store.DeleteColumn, "a:mm", "", in(time.Hour))
+			m.foreign("family", store.DeleteFamily, "a:", "", in(time.Hour))
+			for _, hidden := range []row{{"column", "mm", 1}, {"family", "mm", 1}, {"family", "", 1}} {
+				_, err := m.do(write.Insert, row{"other", "a", 1}, row{"other", "m", 1}, hidden)
+				_ = wantError[*change.HiddenError](t, err)
+			}
+			m.must(write.Insert, row{"column", "m", 1}, row{"other", "mm", 1})
+			m.wantRows("column  0", "column b 0", "column m 1", "other mm 1")
+		},
+		"a marker just ahead, as from a server with a faster clock, is waited out": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, plainColumns)
+			m.foreign("a", store.DeleteFamily, "a:", "", in(200*time.Millisecond))
+			m.must(write.Insert, row{"a", 1})
+			m.foreign("c", store.DeleteColumn, "a:n", "", in(200*time.Millisecond))
+			m.must(write.Insert, row{"b", 2}, row{"c", 3})
+			m.wantRows("a 1 NULL NULL", "b 2 NULL NULL", "c 3 NULL NULL")
+		},
+		"a deleted version below newer ones": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, "k VARCHAR(9) KEY, q VARCHAR(9) FROM QUALIFIER, v BIGINT FROM VALUE, at BIGINT FROM TIMESTAMP", "families = 'a'", "versions = 3")
+			m.must(write.Insert, row{"k", "q", 1, 100}, row{"k", "q", 2, 200}, row{"k", "q", 3, 300})
+			m.must(write.Delete, row{"k", "q", nil, 100})
+			_, err := m.do(write.Insert, row{"k", "q", 4, 100})
 			_ = wantError[*change.HiddenError](t, err)
+		},
+		"a gateway whose clock is ahead of the server's": func(t *testing.T, f *fixture) {
+			m := f.mapping(t, "k VARCHAR(9) KEY, x BIGINT FROM 'a:n', y BIGINT FROM 'b:m', z BIGINT FROM 'b:n'")
+			m.must(write.Insert, row{"k", 1, 1, 1})
+			m.foreign("k", store.Put, "b:n", long(1), in(time.Minute))
+			stored := change.CellsOf(m.blocks(store.Selection{}))
+			d := change.Draft{Key: m.key("k")}
+			for _, c := range stored {
+				column := change.ColumnOf(&c)
+				d.Edits = append(d.Edits, store.Edit{Kind: store.Put, Column: column, Value: []byte(long(2)), Timestamp: store.Now})
+				d.Expects = append(d.Expects, change.Expectation{Column: column, Version: store.Now, Value: c.Value})
+			}
+			mutation, err := d.Mutation(stored, in(2*time.Minute))
+			if outcome := f.store.Mutate(t.Context(), f.table, []store.Mutation{mutation})[0]; err != nil || !outcome.Applied {
+				t.Fatalf("got %+v, %v", outcome, err)
+			}
+			m.wantRows("k 2 2 2")
 		},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -19,35 +20,26 @@ const (
 	batchBytes = 8 << 20
 
 	// A delete marker hides later puts of the same millisecond. So whoever writes one holds its locks
-	// and its acknowledgement for markerHold. Another gateway's marker may not be acknowledged yet,
-	// so whoever finds a cell absent lets markerSettle pass before putting one there.
-	markerHold   = 2 * time.Millisecond
-	markerSettle = time.Millisecond
+	// and its acknowledgement for markerHold, by when the server's clock has moved on.
+	markerHold = time.Millisecond
 
-	// maxAhead is how long a delete waits for the clock to reach a cell's timestamp.
+	// maxAhead is how long a delete waits for the clock to pass a cell, or a put for it to pass a marker.
 	maxAhead = 5 * time.Second
 )
 
 // parcel is one HBase row on its way to the store.
 type parcel struct {
 	buffer.Entry
-	// stored is what a read of Reads found, at seenAt or earlier.
+	// stored is what a read of Reads found. blank means that a raw read found not even a marker.
 	stored change.Cells
-	seenAt time.Time
-	// past is what a raw read said of the row's delete markers.
-	past past
+	blank  bool
 
 	mutation store.Mutation
-	outcome  store.Outcome
+	// exposed means that a marker could hide one of its puts, and safeAt is when none will.
+	exposed bool
+	safeAt  time.Time
+	outcome store.Outcome
 }
-
-type past uint8
-
-const (
-	pastUnknown past = iota
-	pastBlank        // the row has neither cells nor markers
-	pastWritten
-)
 
 // refused reports whether the parcel was sent and its condition did not hold.
 func (p *parcel) refused() bool { return !p.outcome.Applied && p.outcome.Err == nil }
@@ -56,17 +48,29 @@ func (p *parcel) conflict(cause error) error {
 	return fmt.Errorf("%w (row %s of HBase table %s)", cause, store.Printable(p.Key), p.Table)
 }
 
+// unlimited is the budget of a read that must not stop short.
+const unlimited = math.MaxInt
+
 // look reads what the parcels, which are distinct rows, need. Those of one table should be adjacent.
-func look(ctx context.Context, from store.Reader, parcels []*parcel, filter store.Filter) error {
-	// A get names the same columns for all of its keys, and the server seeks each of them in each row.
-	const maxSeeks = 16 * batchRows
-	for len(parcels) > 0 {
-		get := store.Get{Table: parcels[0].Table}
-		var reads []change.Footprint
-		columns := 0
-		for i, p := range parcels {
+// It stops when it has fetched about budget bytes, and returns how many it has read.
+func look(ctx context.Context, from store.Reader, parcels []*parcel, filter store.Filter, budget int) (read int, err error) {
+	const (
+		// A get names the same columns for all of its keys, and the server seeks each of them in each row.
+		maxSeeks = 16 * batchRows
+		// sampleRows are read first, to learn how large rows are.
+		sampleRows = 100
+	)
+	rowsAtOnce, largest := batchRows, 1
+	if budget != unlimited {
+		rowsAtOnce = sampleRows
+	}
+	for read < len(parcels) && budget > 0 {
+		batch := parcels[read:min(read+rowsAtOnce, len(parcels))]
+		get := store.Get{Table: batch[0].Table, Keys: make([][]byte, 0, len(batch))}
+		reads, columns := make([]change.Footprint, 0, len(batch)), 0
+		for i, p := range batch {
 			columns += len(p.Reads.Columns)
-			if i > 0 && (i == batchRows || p.Table != get.Table || (i+1)*columns > maxSeeks) {
+			if i > 0 && (p.Table != get.Table || (i+1)*columns > maxSeeks) {
 				break
 			}
 			get.Keys, reads = append(get.Keys, p.Key), append(reads, p.Reads)
@@ -75,21 +79,26 @@ func look(ctx context.Context, from store.Reader, parcels []*parcel, filter stor
 		get.Filter = filter
 		rows, err := from.Get(ctx, get)
 		if err != nil {
-			return err
+			return read, err
 		}
-		now := time.Now()
-		for _, p := range parcels[:len(get.Keys)] {
-			p.stored, p.seenAt = change.CellsOf(buffer.TakeRow(&rows, p.Key)), now
+		budget -= len(rows)
+		for _, p := range batch[:len(get.Keys)] {
+			row := buffer.TakeRow(&rows, p.Key)
+			p.stored, largest = change.CellsOf(row), max(largest, len(row))
 		}
-		parcels = parcels[len(get.Keys):]
+		read, rowsAtOnce = read+len(get.Keys), min(budget/largest, batchRows-1)+1
 	}
-	return nil
+	return read, nil
 }
 
 // prepare makes and checks the parcel's mutation. If it deletes a cell that is dated ahead, but not
 // beyond patience, it returns the time at which to read the row again instead.
 func (p *parcel) prepare(now, patience time.Time) (retryAt time.Time, err error) {
 	if p.mutation, err = p.Mutation(p.stored, now.UnixMilli()); err == nil {
+		// No marker covers a cell that could be read, or anything newer.
+		p.exposed = !p.Reads.IsEmpty() && !p.blank && slices.ContainsFunc(p.mutation.Edits, func(e store.Edit) bool {
+			return e.Kind == store.Put && p.stored.Find(e.Column, e.Timestamp) == nil
+		})
 		return time.Time{}, p.mutation.Check()
 	}
 	if ahead, ok := errors.AsType[*change.AheadError](err); ok && ahead.Timestamp <= patience.UnixMilli() {

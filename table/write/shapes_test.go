@@ -160,8 +160,8 @@ func TestShapes(t *testing.T) {
 			if _, err := m.run(adding(m.scanned(), 2)); err != nil {
 				t.Fatal(err)
 			}
-			if got := meter.RPCs.Load(); got != 2+3 {
-				t.Errorf("took %d RPCs, want 5", got)
+			if got := meter.RPCs.Load(); got != 4+3 {
+				t.Errorf("took %d RPCs, want 7", got)
 			}
 			m.wantRows(want...)
 		},

@@ -35,6 +35,8 @@ type Item struct {
 	Row value.Row
 	// Cells is the row's layout.RawCells, if the source has just read it. That saves a read.
 	Cells store.Block
+	// Weight is the bytes that the caller keeps for the item until it is Done.
+	Weight int
 }
 
 // Effect is what became of an item.
@@ -60,6 +62,8 @@ type Result [effects]int64
 type Statement struct {
 	Verb   Verb
 	Layout *layout.Layout
+	// Neighbours are the table's other mappings, which must be able to read what is written.
+	Neighbours []*layout.Layout
 	// Tx, if not nil, takes the writes in place of the store.
 	Tx *Tx
 
@@ -93,6 +97,9 @@ type Statement struct {
 func (w *Writer) Run(ctx context.Context, statement *Statement) (Result, error) {
 	r := &run{Statement: statement, ctx: ctx, writer: w, shape: w.shapeOf(statement.Layout)}
 	r.chooseColumns()
+	for _, neighbour := range r.Neighbours {
+		r.proofreaders = append(r.proofreaders, neighbour.NewProofreader())
+	}
 	err := r.checkCounters()
 	switch {
 	case err != nil:
@@ -114,6 +121,7 @@ type run struct {
 	writer *Writer
 	shape  *change.Shape
 	columns
+	proofreaders []*layout.Proofreader
 
 	result Result
 	done   progress
@@ -139,10 +147,7 @@ func (r *run) all() error {
 			defer func() { _ = file.Close() }() // it was only read
 			sourceIsSafe = true
 		}
-		if err := r.apply(&c); err != nil {
-			return err
-		}
-		if err := r.tally(&c); err != nil {
+		if err := r.finish(&c); err != nil {
 			return err
 		}
 		more = more && (r.Limit == 0 || r.room() > 0)
@@ -190,10 +195,26 @@ func (r *run) gather(c *chunk, source func() (Item, error)) (more bool, err erro
 	return true, nil
 }
 
+// finish writes a chunk, and then whatever that has deferred.
+func (r *run) finish(c *chunk) error {
+	for len(c.ops) > 0 {
+		if err := r.apply(c); err != nil {
+			return err
+		}
+		if err := r.tally(c); err != nil {
+			return err
+		}
+		deferred := c.deferred
+		*c = chunk{ops: make([]op, 0, len(deferred))}
+		for _, o := range deferred {
+			c.add(o)
+		}
+	}
+	return nil
+}
+
 func (r *run) apply(c *chunk) error {
 	switch {
-	case len(c.ops) == 0:
-		return nil
 	case r.Tx != nil:
 		return c.stage(r.ctx, r.Tx)
 	case len(c.ops) == 1 && len(r.Assigns) > 0 && !r.moves:

@@ -35,7 +35,7 @@ func TestRoundTrips(t *testing.T) {
 			{"delete one", func() write.Statement { return write.Statement{Verb: write.Delete, Source: m.source(one)} }, 2},
 			{"insert many", func() write.Statement { return write.Statement{Verb: write.Insert, Source: m.source(many...)} }, 2},
 			{"replace many", func() write.Statement { return write.Statement{Verb: write.Replace, Source: m.source(many...)} }, 1},
-			{"upsert many", func() write.Statement { return upsert }, 2},
+			{"upsert many", func() write.Statement { return upsert }, 3},
 			{"update scanned", func() write.Statement { return adding(m.scanned(), 1, 3) }, 1},
 			{"delete scanned", func() write.Statement { return write.Statement{Verb: write.Delete, Source: m.scanned()} }, 1},
 		} {

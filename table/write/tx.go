@@ -92,7 +92,6 @@ func (tx *Tx) findSavepoint(name string) (int, error) {
 // Watch makes Commit fail if a row changes in the store. raw is its layout.RawCells, read through Reader.
 func (tx *Tx) Watch(l *layout.Layout, raw store.Block) error {
 	shape := tx.writer.shapeOf(l)
-	raw = slices.Clone(raw)
 	row := change.Row{Address: shape.AddressOfCells(raw), Cells: change.CellsOf(raw)}
 	return tx.atomically(func() error {
 		return tx.add(buffer.Entry{Table: l.Mapping.Table, Draft: shape.Watch(&row, shape.All), Reads: shape.Footprint(row.Address)})
@@ -116,6 +115,7 @@ func (tx *Tx) atomically(statement func() error) error {
 }
 
 func (tx *Tx) add(e buffer.Entry) error {
+	e.Detach()
 	if tx.pending.Add(e); tx.pending.Size() > tx.writer.limits.TransactionBytes {
 		return fmt.Errorf("%w: its writes take more than %d MiB in the gateway; commit more often, or use autocommit, "+
 			"which streams statements of any size", ErrTxTooLarge, tx.writer.limits.TransactionBytes>>20)

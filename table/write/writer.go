@@ -45,6 +45,9 @@ func New(s Store, limits Limits) *Writer {
 	return &Writer{store: s, limits: limits, shapes: map[[2]string]*change.Shape{}, queues: map[queueKey]*queue{}}
 }
 
+// readBudget is how many bytes of stored rows a statement or a commit holds at once.
+func (w *Writer) readBudget() int { return max(w.limits.StatementBytes/2, 1) }
+
 func (w *Writer) shapeOf(l *layout.Layout) *change.Shape {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -103,11 +103,7 @@ func (b *Buffer) within(table store.TableName, span store.Span) []*Entry {
 	if t == nil {
 		return nil
 	}
-	if len(t.added) > 0 {
-		t.sorted, t.added = append(t.sorted, t.added...), nil
-		slices.SortFunc(t.sorted, bytes.Compare)
-		t.sorted = slices.CompactFunc(t.sorted, bytes.Equal)
-	}
+	t.sort()
 	var entries []*Entry
 	first := sort.Search(len(t.sorted), func(i int) bool { return bytes.Compare(t.sorted[i], span.Start) >= 0 })
 	for _, key := range t.sorted[first:] {
@@ -119,6 +115,22 @@ func (b *Buffer) within(table store.TableName, span store.Span) []*Entry {
 		}
 	}
 	return entries
+}
+
+// sort merges added into sorted. A transaction that reads after each write does so for each key.
+func (t *tableEntries) sort() {
+	slices.SortFunc(t.added, bytes.Compare)
+	added := slices.DeleteFunc(slices.CompactFunc(t.added, bytes.Equal), func(key []byte) bool {
+		_, known := slices.BinarySearchFunc(t.sorted, key, bytes.Compare)
+		return known
+	})
+	end := len(t.sorted)
+	t.sorted, t.added = append(t.sorted, added...), nil
+	for i, key := range slices.Backward(added) {
+		at, _ := slices.BinarySearchFunc(t.sorted[:end], key, bytes.Compare)
+		copy(t.sorted[at+i+1:], t.sorted[at:end])
+		t.sorted[at+i], end = key, at
+	}
 }
 
 // Mark is a state that a Buffer can return to.
