@@ -23,6 +23,7 @@ func BenchmarkShortStatements(b *testing.B) {
 		{"last", "SELECT * FROM big WHERE k < ? ORDER BY k DESC LIMIT 10", 1},
 		{"in", "SELECT * FROM big WHERE k IN (?" + strings.Repeat(", ?", 999) + ")", 1000},
 		{"replace", "REPLACE INTO big VALUES (?, 1, 'text')", 1},
+		{"replaces", "REPLACE INTO big VALUES (?, ?, ?)" + strings.Repeat(", (?, ?, ?)", 999), 3000},
 		{"update", "UPDATE big SET g = g + 1 WHERE k = ?", 1},
 	} {
 		params := make([]any, bench.params)

@@ -50,6 +50,7 @@ var codes = []struct {
 	{write.ErrTxTooLarge, codeTxTooLarge},
 	{write.ErrReadOnlyTx, codeReadOnlyTx},
 	{write.ErrNoSavepoint, codeNoSavepoint},
+	{write.ErrUnreadable, sqlerr.WrongFieldValue},
 	{store.ErrTooLarge, sqlerr.TooLong},
 	{errors.ErrUnsupported, sqlerr.NotSupported},
 }

@@ -11,7 +11,9 @@ import (
 
 	"hsql/sqlengine/dialect"
 	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dialect/expr"
 	"hsql/sqlengine/dialect/sqlerr"
+	"hsql/table/write"
 	"hsql/value"
 )
 
@@ -60,11 +62,27 @@ func hasSubquery(e sql.Expression) (found bool) {
 	return found
 }
 
+// checkScalar refuses a row such as (1, 2) where one value belongs. For a query, the analyzer does that.
+func checkScalar(ctx *sql.Context, e sql.Expression) error {
+	isRow := func(e sql.Expression) bool { return e != nil && types.IsTuple(e.Type(ctx)) }
+	found := isRow(e)
+	walk(e, func(e sql.Expression) {
+		_, isCall := e.(*expr.Call)
+		found = found || isCall && slices.ContainsFunc(e.Children(), isRow)
+	})
+	if found {
+		return sqlerr.OperandColumns.New("Operand should contain 1 column(s)")
+	}
+	return nil
+}
+
 // compile makes an expression ready to evaluate. position says where in the row each field is.
 // Subqueries, which must not depend on the row, are run at once.
 func (t *target) compile(e sql.Expression, position func(*expression.GetField) (int, error)) (sql.Expression, error) {
 	if _, ok := e.(*expression.Literal); ok {
 		return e, nil
+	} else if err := checkScalar(t.ctx, e); err != nil {
+		return nil, err
 	}
 	e, err := replace(t.ctx, e, func(e sql.Expression) (sql.Expression, error) {
 		if field, ok := e.(*expression.GetField); ok {
@@ -222,23 +240,52 @@ func (t *target) missing(column int) (value.Value, error) {
 // maxKeptRows bounds the statements that have to remember something of each row.
 const maxKeptRows = 2_000_000
 
+// maxKeptBytes bounds what they remember.
+const maxKeptBytes = 1 << 30
+
 // sidecar keeps engine values that belong to a statement's items, which hold only their number.
 type sidecar struct {
-	rows map[int64]sql.Row
-	last int64
+	rows  map[int64]sql.Row
+	last  int64
+	bytes int
 }
 
-func (s *sidecar) keep(row sql.Row) (value.Value, error) {
+// keep stores row for an item, and puts its number at a position of the item's row.
+func (s *sidecar) keep(row sql.Row, item *write.Item, position int) error {
 	if s.rows == nil {
 		s.rows = map[int64]sql.Row{}
-	} else if len(s.rows) == maxKeptRows {
-		return value.Null, tooManyRows()
+	}
+	for _, v := range row {
+		item.Weight += sizeOf(v)
+	}
+	if s.bytes += item.Weight; len(s.rows) == maxKeptRows || s.bytes > maxKeptBytes {
+		return tooManyRows()
 	}
 	s.last++
-	s.rows[s.last] = slices.Clone(row)
-	return value.FromInt(s.last), nil
+	s.rows[s.last], item.Row[position] = slices.Clone(row), value.FromInt(s.last)
+	return nil
+}
+
+func (s *sidecar) drop(item write.Item, position int) {
+	delete(s.rows, item.Row[position].Word)
+	s.bytes -= item.Weight
+}
+
+// sizeOf estimates the memory of an engine value.
+func sizeOf(v any) int {
+	const boxed = 32
+	switch v := v.(type) {
+	case string:
+		return boxed + len(v)
+	case []byte:
+		return boxed + len(v)
+	case sql.JSONWrapper:
+		return boxed + len(convert.Text(v, types.JSON))
+	}
+	return boxed
 }
 
 func tooManyRows() error {
-	return codeTooManyRows.New("a statement of this form can write at most %d rows; split it by key range", maxKeptRows)
+	return codeTooManyRows.New("a statement of this form can write at most %d rows, and keep %d MiB for them; split it by key range",
+		maxKeptRows, maxKeptBytes>>20)
 }

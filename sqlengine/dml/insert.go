@@ -1,6 +1,7 @@
 package dml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -140,8 +141,8 @@ func (ins *insert) write(s *write.Statement, from source, set *assignments) (cou
 	if err := ins.addBlindly(s, set); err != nil {
 		return counts, err
 	}
-	if counts, err = ins.run(s); err != nil && ins.sequence != nil {
-		_ = ins.sequence.catchUp() // for the rows that were written; err is what matters
+	if counts, err = ins.run(s); ins.sequence != nil {
+		err = cmp.Or(err, ins.sequence.catchUp()) // also after a failure, for the rows that were written
 	}
 	return counts, err
 }
@@ -159,11 +160,12 @@ func (ins *insert) nextItem(from source) (write.Item, error) {
 	if err == nil {
 		err = ins.complete()
 	}
+	item := write.Item{Row: ins.row}
 	if err == nil && ins.keepSelected {
-		ins.row[width+extraSelected], err = ins.kept.keep(ins.selected)
+		err = ins.kept.keep(ins.selected, &item, width+extraSelected)
 	}
 	ins.row[width+extraRowNumber].Word = int64(ins.rowNumber)
-	return write.Item{Row: ins.row}, err
+	return item, err
 }
 
 // set gives a column its value. The arguments are what convert or evaluate returns.
@@ -300,7 +302,7 @@ func (ins *insert) prepareReturning() error {
 
 func (ins *insert) done(item write.Item, row value.Row, effect write.Effect) error {
 	extra := item.Row[len(ins.columns):]
-	delete(ins.kept.rows, extra[extraSelected].Word)
+	ins.kept.drop(item, len(ins.columns)+extraSelected)
 	if effect == write.Skipped {
 		return nil
 	}
@@ -340,7 +342,7 @@ func (ins *insert) summarize(counts write.Result, setsInsertID bool) {
 	case ins.sequence != nil:
 		ok.InsertID = ins.sequence.lastWritten
 	}
-	records, warnings := counts[write.Inserted]+counts[write.Skipped]+counts[write.Updated]+counts[write.Unchanged], ins.ctx.WarningCount()
+	records, warnings := counts[write.Inserted]+counts[write.Skipped]+counts[write.Updated]+counts[write.Unchanged], ins.warningCount()
 	switch _, isValues := ins.plan.Source.(*plan.Values); {
 	case isLoad(ins.plan):
 		ok.Info = info(fmt.Sprintf("Records: %d  Deleted: 0  Skipped: %d  Warnings: %d", records, duplicates, warnings))

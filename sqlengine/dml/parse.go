@@ -2,6 +2,7 @@ package dml
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
@@ -9,6 +10,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/sqlengine/dml/tuples"
 )
 
@@ -16,14 +18,11 @@ import (
 const proposedTable = planbuilder.OnDupValuesPrefix
 
 // Parse parses the first statement of query with parse, which also says where it ends. If that is an
-// INSERT or REPLACE of many literal rows, the parser and the binder get to see only one row, and
+// INSERT or REPLACE of literal rows, the parser and the binder get to see only one row, and
 // the others travel inside it.
 func Parse(query string, parse func(query string) (ast.Statement, int, error)) (ast.Statement, int, error) {
-	const worthwhile = 256
-	if len(query) >= worthwhile {
-		if list, ok := tuples.Find(query); ok {
-			return parseAround(list, query, parse)
-		}
+	if list, ok := tuples.Find(query); ok {
+		return parseAround(list, query, parse)
 	}
 	statement, end, err := parse(query)
 	switch statement := statement.(type) {
@@ -38,7 +37,31 @@ func Parse(query string, parse func(query string) (ast.Statement, int, error)) (
 	case *ast.Delete:
 		onlyRead(statement.TableExprs)
 	}
+	if err == nil && namesDefault(statement) {
+		err = sqlerr.Unsupported("DEFAULT(column) in a write; use DEFAULT, or the value")
+	}
 	return statement, end, err
+}
+
+// namesDefault reports whether a write has DEFAULT(column) as a value. The binder would take the
+// default of the column that is written.
+func namesDefault(statement ast.Statement) bool {
+	isNamed := func(e ast.Expr) bool {
+		d, ok := e.(*ast.Default)
+		return ok && d.ColName != ""
+	}
+	var set ast.AssignmentExprs
+	switch statement := statement.(type) {
+	case *ast.Insert:
+		values, ok := statement.Rows.(*ast.AliasedValues)
+		if ok && slices.ContainsFunc(values.Values, func(row ast.ValTuple) bool { return slices.ContainsFunc(row, isNamed) }) {
+			return true
+		}
+		set = ast.AssignmentExprs(statement.OnDup)
+	case *ast.Update:
+		set = statement.Exprs
+	}
+	return slices.ContainsFunc(set, func(a *ast.AssignmentExpr) bool { return isNamed(a.Expr) })
 }
 
 // onlyRead has the binder ask for SELECT on joined tables. It would ask for the right to write each

@@ -65,7 +65,7 @@ func (e *edit) write(verb write.Verb) (write.Result, error) {
 // forget drops the lifted values of an item.
 func (e *edit) forget(item write.Item) {
 	if len(e.lifted) > 0 {
-		delete(e.kept.rows, item.Row[len(e.columns)].Word)
+		e.kept.drop(item, len(e.columns))
 	}
 }
 

@@ -136,7 +136,7 @@ func (q *selection) item(row sql.Row) (item write.Item, err error) {
 		item.Cells, _ = row[len(row)-1].([]byte)
 	}
 	if len(q.lifted) > 0 {
-		item.Row[len(q.target.columns)], err = q.kept.keep(row[len(q.columns):][:len(q.lifted)])
+		err = q.kept.keep(row[len(q.columns):][:len(q.lifted)], &item, len(q.target.columns))
 	}
 	return item, err
 }

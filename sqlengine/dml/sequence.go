@@ -71,6 +71,8 @@ func (s *sequence) catchUp() error {
 func (s *sequence) written(row value.Row, effect write.Effect, generated bool) {
 	if effect == write.Unchanged {
 		return
+	} else if effect == write.Updated {
+		s.note(row[s.column])
 	}
 	if s.lastWritten = row[s.column].Uint(); generated && effect == write.Inserted && s.firstGenerated == 0 {
 		s.firstGenerated = s.lastWritten

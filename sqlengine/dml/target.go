@@ -31,13 +31,15 @@ type target struct {
 	node     plan.TableIdNode
 	resolved *plan.ResolvedTable
 
-	conflicts []mapping.Conflict
+	conflicts  []mapping.Conflict
+	neighbours []*layout.Layout
 	// lenient (IGNORE) stores the nearest value, with a warning, in place of one that does not fit.
 	lenient bool
 	// rowNumber is for messages.
 	rowNumber int
-	// warnings is how many strict has seen.
+	// warnings is how many strict has seen, and unlisted how many warn has only counted.
 	warnings uint16
+	unlisted int
 }
 
 func newTarget(ctx *sql.Context, host Host, node sql.Node, verb string) (*target, error) {
@@ -63,21 +65,35 @@ func newTarget(ctx *sql.Context, host Host, node sql.Node, verb string) (*target
 		return nil, codeReadOnlyTable.New("Table '%s' is read only: %s", t.entry.Name,
 			cmp.Or(t.entry.ReadOnlyReason, "its mapping says read_only = true"))
 	}
-	t.conflicts = host.Catalog().Snapshot().Conflicts(t.entry)
+	snapshot := host.Catalog().Snapshot()
+	t.conflicts = snapshot.Conflicts(t.entry)
+	for _, other := range snapshot.MappingsOn(t.entry.Mapping.Table) {
+		if other != t.entry {
+			t.neighbours = append(t.neighbours, other.Layout)
+		}
+	}
 	return t, nil
 }
 
 func (t *target) statement(verb write.Verb) *write.Statement {
-	return &write.Statement{Verb: verb, Layout: t.layout, Tx: t.host.Tx(), SkipDuplicates: t.lenient, Warn: t.warn}
+	return &write.Statement{Verb: verb, Layout: t.layout, Neighbours: t.neighbours, Tx: t.host.Tx(), SkipDuplicates: t.lenient, Warn: t.warn}
 }
 
+// warn leaves room in the session's list, which is bounded, for a warning that strict has to see.
 func (t *target) warn(err error) {
+	const maxListed = 1000
+	if t.ctx.WarningCount() >= maxListed {
+		t.unlisted++
+		return
+	}
 	code, known := codeOf(err)
 	if !known {
 		code = sqlerr.WrongFieldValue
 	}
 	code.Warn(t.ctx, "%s", err)
 }
+
+func (t *target) warningCount() int { return int(t.ctx.WarningCount()) + t.unlisted }
 
 func (t *target) run(s *write.Statement) (write.Result, error) {
 	if source, revise := s.Source, s.Revise; !t.lenient {
@@ -132,6 +148,10 @@ func (t *target) evaluate(column int, e sql.Expression, row sql.Row) (value.Valu
 func (t *target) admit(column int, v value.Value) (value.Value, error) {
 	if v.Null && t.needsValue(column) {
 		return t.implicitDefault(column, codeNull, "Column '%s' cannot be null")
+	}
+	// SQL takes -0 for 0, but their bytes would make two rows.
+	if c := &t.columns[column]; c.Source.IsAddress() && c.Type.Class() == value.Real && !v.Null && v.Float() == 0 {
+		v = value.FromFloat(0)
 	}
 	for _, conflict := range t.conflicts {
 		// NULL deletes the cell, which no reader minds unless it is a part of a counter.

@@ -120,7 +120,7 @@ func runUpdate(ctx *sql.Context, host Host, n *plan.Update) (Result, error) {
 	matched := counts[write.Updated] + counts[write.Unchanged] + counts[write.Skipped]
 	result := Result{OK: types.OkResult{
 		RowsAffected: uint64(counts[write.Updated]),
-		Info:         info(fmt.Sprintf("Rows matched: %d  Changed: %d  Warnings: %d", matched, counts[write.Updated], ctx.WarningCount())),
+		Info:         info(fmt.Sprintf("Rows matched: %d  Changed: %d  Warnings: %d", matched, counts[write.Updated], e.warningCount())),
 	}}
 	if host.FoundRows() {
 		result.OK.RowsAffected = uint64(matched)
@@ -159,6 +159,9 @@ func newEdit(ctx *sql.Context, host Host, c clauses, written []plan.TableIdNode,
 	}
 	t, err := newTarget(ctx, host, written[0], verb)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkScalar(ctx, c.where); err != nil {
 		return nil, err
 	}
 	e := &edit{target: t, clauses: c}
@@ -232,6 +235,9 @@ func (e *edit) pinJoins(n sql.Node) {
 
 // compileValue compiles the right side of an assignment, which follows those to the assigned columns.
 func (e *edit) compileValue(x sql.Expression, assigned []int) (sql.Expression, error) {
+	if err := checkScalar(e.ctx, x); err != nil {
+		return nil, err
+	}
 	x, err := replace(e.ctx, x, func(x sql.Expression) (sql.Expression, error) {
 		field, isField := x.(*expression.GetField)
 		if isField && e.columnOf(field) >= 0 {

@@ -5,10 +5,12 @@ import (
 	"strconv"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"hsql/sqlengine/dialect/convert"
+	"hsql/sqlengine/dialect/sqlerr"
 	"hsql/sqlengine/dml/tuples"
 	"hsql/value"
 )
@@ -28,12 +30,11 @@ func (ins *insert) fromValues(values *plan.Values) source {
 			if _, isDefault := asDefault(e); isDefault {
 				continue
 			}
-			var earlier []int
-			e, err := ins.compile(e, ins.byName(&earlier))
+			e, err := ins.compile(e, noColumn)
 			if err != nil {
 				return err
 			}
-			v, err := ins.evaluate(ins.listed[i], e, ins.scope(ins.row, earlier))
+			v, err := ins.evaluate(ins.listed[i], e, nil)
 			if err = ins.set(ins.listed[i], v, err); err != nil {
 				return err
 			}
@@ -41,6 +42,10 @@ func (ins *insert) fromValues(values *plan.Values) source {
 		rows = rows[1:]
 		return nil
 	}}
+}
+
+func noColumn(field *expression.GetField) (int, error) {
+	return 0, sqlerr.Unsupported("the column " + value.QuoteName(field.Name()) + " in VALUES")
 }
 
 func (ins *insert) fromLiterals(literals []tuples.Literal) source {

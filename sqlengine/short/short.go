@@ -1,4 +1,4 @@
-// Package short plans the commonest queries without the engine's binder and analyzer, which take
+// Package short plans the commonest statements without the engine's binder and analyzer, which take
 // several times as long as the rest of the gateway's work on a point read.
 //
 // It only resolves names and lines nodes up. The plan that it gives is the engine's own kind, goes
@@ -24,8 +24,8 @@ import (
 	"hsql/sqlengine/schema"
 )
 
-// Tables returns the mapped table of that name if the account may read it, or nil.
-type Tables func(name ast.TableName) *schema.Table
+// Tables returns the mapped table of that name if the account has the privileges on it, or nil.
+type Tables func(name ast.TableName, privileges ...sql.PrivilegeType) *schema.Table
 
 // Plan takes SELECT columns FROM table [WHERE ...] [ORDER BY columns] [LIMIT ...]. It returns the
 // analysed plan and its columns, or nil.
@@ -34,7 +34,7 @@ func Plan(ctx *sql.Context, query *ast.Select, params map[string]sql.Expression,
 	if !ok {
 		return nil, nil
 	}
-	table := tables(name)
+	table := tables(name, sql.PrivilegeType_Select)
 	if table == nil {
 		return nil, nil
 	}
@@ -79,6 +79,8 @@ type binder struct {
 	columns sql.Schema
 	name    string
 	failed  bool
+	// proposedTable is the table of VALUES(column), where that may stand.
+	proposedTable string
 }
 
 func (b *binder) fail() sql.Expression {
@@ -140,7 +142,15 @@ func (b *binder) outputs(items ast.SelectExprs) (fields []sql.Expression, column
 func (b *binder) scalar(e ast.Expr) sql.Expression {
 	switch e := e.(type) {
 	case *ast.ColName:
-		return b.field(b.column(e))
+		if at := b.column(e); !b.failed {
+			return b.field(at)
+		}
+	case *ast.ValuesFuncExpr:
+		if at := b.column(e.Name); !b.failed && b.proposedTable != "" {
+			return b.field(at).(*expression.GetField).WithTable(b.proposedTable)
+		}
+	case *ast.NullVal:
+		return expression.NewLiteral(nil, types.Null)
 	case *ast.SQLVal:
 		return b.literal(e)
 	case *ast.ParenExpr:
