@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -9,8 +10,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"hsql/store"
 )
 
 // affects demands the count of affected rows and the insert id that the reply carries.
@@ -222,4 +226,64 @@ func TestKeyValueTableOfTheManual(t *testing.T) {
 		}
 	}
 	c.want("SELECT * FROM users", "a|Anne|3|6")
+}
+
+func TestManyWarningsDoNotEndStrictMode(t *testing.T) {
+	g := embeddedSite(t).gateway(t)
+	c := g.root(t)
+	c.exec("CREATE TABLE t (id INT PRIMARY KEY, n INT)")
+	name, file := uniqueName(), strings.Repeat("1\t1\n", 100_000)+"2\t0\n"
+	mysql.RegisterReaderHandler(name, func() io.Reader { return strings.NewReader(file) })
+	defer mysql.DeregisterReaderHandler(name)
+	c.fails("LOAD DATA LOCAL INFILE 'Reader::"+name+"' INTO TABLE t (id, @n) SET n = 1 / @n", 1365)
+}
+
+func TestCommitNoticesANewMember(t *testing.T) {
+	g := embeddedSite(t).gateway(t)
+	a, b := g.root(t), g.root(t)
+	a.exec("CREATE MAPPING m ON 'm' (id INT KEY, n INT FROM 'd:n', tags JSON FROM PREFIX 't:') WITH (create_table = true)",
+		`INSERT INTO m VALUES (1, 1, '{"a": "1"}')`,
+		"BEGIN", `UPDATE m SET tags = '{"a": "2", "b": "2"}'`, `UPDATE m SET tags = '{"b": "3"}'`, "COMMIT",
+		"BEGIN", `UPDATE m SET n = JSON_LENGTH(tags) + 1`)
+	b.exec(`UPDATE m SET tags = JSON_SET(tags, '$.c', '4')`)
+	a.fails("COMMIT", 1213)
+	a.want("SELECT n, tags FROM m", `1|{"b": "3", "c": "4"}`)
+}
+
+// pausing holds up the next write once it is armed, until its context ends or a while has passed.
+type pausing struct {
+	store.Store
+	armed chan func()
+}
+
+func (p pausing) Mutate(ctx context.Context, table store.TableName, mutations []store.Mutation) []store.Outcome {
+	select {
+	case act := <-p.armed:
+		act()
+		select {
+		case <-ctx.Done():
+		case <-time.After(3 * time.Second):
+		}
+	default:
+	}
+	return p.Store.Mutate(ctx, table, mutations)
+}
+
+func TestHangingUpDoesNotCutACommitShort(t *testing.T) {
+	t.Parallel()
+	s := embeddedSite(t)
+	paused := pausing{s.store, make(chan func(), 1)}
+	s.store = paused
+	g := s.gateway(t)
+	c, other := g.root(t), g.root(t)
+	c.exec("CREATE TABLE a (id INT PRIMARY KEY)", "CREATE TABLE b (id INT PRIMARY KEY)",
+		"BEGIN", "INSERT INTO a VALUES (1)", "INSERT INTO b VALUES (1)")
+	ctx, hangUp := context.WithCancel(t.Context())
+	paused.armed <- hangUp
+	if _, err := c.ExecContext(ctx, "COMMIT"); err == nil {
+		t.Fatal("the client did not hang up")
+	}
+	// These wait for the commit's locks.
+	other.fails("INSERT INTO a VALUES (1)", 1062)
+	other.fails("INSERT INTO b VALUES (1)", 1062)
 }

@@ -2,8 +2,10 @@ package session
 
 import (
 	"context"
+	"errors"
 
 	"hsql/sqlengine/dialect/sqlerr"
+	"hsql/sqlengine/wire"
 	"hsql/table/write"
 )
 
@@ -70,7 +72,15 @@ func (s *Session) Commit(ctx context.Context) error {
 		return nil
 	}
 	s.tx = nil
-	return tx.Commit(ctx)
+	// KILL stops a commit. A client that hangs up must not, since nobody would hear how far it got.
+	sending, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() {
+		if !errors.Is(context.Cause(ctx), wire.ErrHungUp) {
+			cancel()
+		}
+	})()
+	return tx.Commit(sending)
 }
 
 // Rollback discards any open transaction.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -22,6 +23,9 @@ const (
 	watched              // a command runs, and a watcher waits for the client to go away
 )
 
+// ErrHungUp is the cause of a statement's context if its client has gone away.
+var ErrHungUp = fmt.Errorf("the client hung up: %w", context.Canceled)
+
 // Conn is one client's connection.
 type Conn struct {
 	ID uint32
@@ -34,7 +38,7 @@ type Conn struct {
 	lastPrepared uint32
 
 	ctx         context.Context
-	cancel      context.CancelFunc
+	cancel      context.CancelCauseFunc
 	state       atomic.Int32
 	watcherDone chan struct{}
 }
@@ -42,13 +46,13 @@ type Conn struct {
 func newConn(server *Server, id uint32, socket net.Conn) *Conn {
 	c := &Conn{ID: id, server: server, statements: map[uint32]*prepared{}, watcherDone: make(chan struct{}, 1)}
 	c.socket, c.in = socket, bufio.NewReaderSize(socket, 16<<10)
-	c.ctx, c.cancel = context.WithCancel(context.Background())
+	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	return c
 }
 
 // Close ends the connection and whatever it runs. Any goroutine may call it.
 func (c *Conn) Close() {
-	c.cancel()
+	c.cancel(nil)
 	_ = c.socket.Close() // closing twice is the only way to fail
 }
 
@@ -175,7 +179,7 @@ func (c *Conn) watchIfBusy() {
 	}
 	go func() {
 		if _, err := c.in.Peek(1); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
-			c.cancel()
+			c.cancel(ErrHungUp)
 		}
 		c.watcherDone <- struct{}{}
 	}()
