@@ -117,7 +117,8 @@ func TestAWideRowIsReadInBoundedMemory(t *testing.T) {
 	t.Parallel()
 	const cells, cellBytes = 200_000, 1000
 	s := hbaseSite(t)
-	g := serve(t, "--hbase", s.hbase.Quorum[0], "--catalog", t.TempDir(), "--cache-size", "16MiB", knownRoot)
+	// An eager collector makes the peak show what the gateway holds, and not its garbage.
+	g := serve(t, "--hbase", s.hbase.Quorum[0], "--catalog", t.TempDir(), "--cache-size", "16MiB", "GOGC=20", knownRoot)
 	g.site = s
 	c := g.root(t)
 	c.exec(`CREATE MAPPING wide ON '{ns}:wide' (k TEXT KEY, n INT FROM QUALIFIER ENCODING text, v BLOB FROM VALUE)
@@ -139,13 +140,14 @@ func TestAWideRowIsReadInBoundedMemory(t *testing.T) {
 		c.want("SELECT COUNT(*), SUM(n), SUM(LENGTH(v)) FROM "+from, "200000|20000100000|200000000")
 	}
 	rows, seen := must(c.QueryContext(t.Context(), c.fill("SELECT * FROM hbase_cells('{ns}:wide')"))), 0
-	for ; rows.Next(); seen++ {
+	for rows.Next() {
+		seen++
 	}
 	if rows.Err() != nil || seen != cells {
 		t.Errorf("got %d cells, and %v", seen, rows.Err())
 	}
 	grown := peakMemory(t, g.pid) - before
-	if t.Logf("a row of %d MiB took %d MiB", cells*cellBytes>>20, grown>>20); grown > cells*cellBytes*3/4 {
+	if t.Logf("a row of %d MiB took %d MiB", cells*cellBytes>>20, grown>>20); grown > cells*cellBytes/2 {
 		t.Error("the gateway held most of the row")
 	}
 }
