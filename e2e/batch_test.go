@@ -192,3 +192,23 @@ func TestExplainShowsBatchOperators(t *testing.T) {
 		}
 	}
 }
+
+func TestJoinsAndSubqueriesFetchLittle(t *testing.T) {
+	const rows = 4000
+	c := embeddedSite(t).gateway(t).root(t)
+	loadFacts(c, rand.New(rand.NewPCG(3, 4)), rows)
+	c.exec("SET hsql_cache = OFF")
+	for query, most := range map[string]int{
+		"SELECT name FROM f JOIN d ON id = k":                                 12,
+		"SELECT name FROM f WHERE id IN (SELECT MAX(k) FROM d GROUP BY town)": 12,
+		"SELECT name FROM f WHERE id = (SELECT MAX(k + 1) FROM d)":            7,
+		// The first outer row scans, and the second reads the table for all the rest.
+		"SELECT (SELECT COUNT(*) FROM f g WHERE g.many < f.many) FROM f WHERE id < 50": 50 + 2*rows,
+		// Gets give way to one scan.
+		"SELECT (SELECT MAX(x) FROM f g WHERE g.id = f.id + 0) FROM f": 2*rows + 100,
+	} {
+		if fetched, rpcs := c.cost(func() { c.rows(query) }); fetched > most || rpcs > 100 {
+			t.Errorf("%s fetched %d rows in %d calls, want at most %d in 100", query, fetched, rpcs, most)
+		}
+	}
+}
