@@ -59,7 +59,7 @@ type (
 	QualifierRange Span
 
 	// QualifierPrefixes keeps the cells whose qualifier starts with one of these, and seeks from one
-	// to the next. They are sorted, and none is empty or starts with another. Not for reversed scans.
+	// to the next. They are sorted, and none is empty or starts with another.
 	QualifierPrefixes []string
 
 	// FirstCell keeps the first cell of each row.

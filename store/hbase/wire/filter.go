@@ -10,6 +10,7 @@ import (
 	"github.com/tsuna/gohbase/pb"
 
 	"hsql/store"
+	"hsql/value"
 )
 
 // HBase's limits on the parts of a cell's key.
@@ -55,14 +56,7 @@ func encodeFilter(f store.Filter, reverse bool) (*pb.Filter, error) {
 	case store.QualifierRange:
 		return qualifierRange(store.Span(f), reverse).ConstructPBFilter()
 	case store.QualifierPrefixes:
-		if reverse {
-			return nil, errors.New("a reversed scan cannot use qualifier prefixes")
-		}
-		prefixes := make([][]byte, len(f))
-		for i, prefix := range f {
-			prefixes[i] = []byte(prefix)
-		}
-		return afterFamilyMarkers(filter.NewMultipleColumnPrefixFilter(prefixes)).ConstructPBFilter()
+		return encodePrefixes(f, reverse)
 	case store.FirstCell:
 		return filter.NewFirstKeyOnlyFilter().ConstructPBFilter()
 	case store.NoValues:
@@ -96,6 +90,21 @@ func qualifierRange(span store.Span, reverse bool) filter.Filter {
 		return seeking
 	}
 	return afterFamilyMarkers(seeking)
+}
+
+func encodePrefixes(f store.QualifierPrefixes, reverse bool) (*pb.Filter, error) {
+	prefixes := make([][]byte, len(f))
+	for i, prefix := range f {
+		prefixes[i] = []byte(prefix)
+	}
+	if !reverse {
+		return afterFamilyMarkers(filter.NewMultipleColumnPrefixFilter(prefixes)).ConstructPBFilter()
+	}
+	var ranges store.Any
+	for _, prefix := range prefixes {
+		ranges = append(ranges, store.QualifierRange{Start: prefix, Stop: value.PrefixEnd(prefix)})
+	}
+	return encodeFilter(ranges, reverse)
 }
 
 // afterFamilyMarkers keeps a filter from seeking from a cell with the empty qualifier. A family's
