@@ -6,7 +6,7 @@ import (
 	"math"
 )
 
-// Now, as the timestamp of an Edit, stands for the server's clock.
+// Now stands for the server's clock, as the timestamp of an Edit.
 const Now = math.MaxInt64
 
 // Limits on what is written. HBase allows keys of 32,767 bytes, but finds a row's region through

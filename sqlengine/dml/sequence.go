@@ -69,9 +69,10 @@ func (s *sequence) catchUp() error {
 }
 
 func (s *sequence) written(row value.Row, effect write.Effect, generated bool) {
-	if effect == write.Unchanged {
+	switch effect {
+	case write.Unchanged:
 		return
-	} else if effect == write.Updated {
+	case write.Updated:
 		s.note(row[s.column])
 	}
 	if s.lastWritten = row[s.column].Uint(); generated && effect == write.Inserted && s.firstGenerated == 0 {
