@@ -124,6 +124,12 @@ func readCases() []readCase {
 		{"SELECT id FROM parts WHERE note IS NULL", "p2 p5", 2},
 		{"SELECT id FROM parts WHERE note <> ''", "p1 p4", 2},
 		{"SELECT k FROM times WHERE DATE(k) = '2024-03-10'", "2024-03-10 01:00:00.000", 1},
+		{"SELECT k FROM times WHERE CAST(k AS DATE) > '2024-03-10'", "2024-03-11 00:00:00.000", 1},
+		{"SELECT COUNT(*) FROM times WHERE YEAR(k) = 2024", "2", 2},
+		{"SELECT COUNT(*) FROM times WHERE YEAR(k) <> 2024 OR YEAR(at) IN (2023, 99999)", "0", 2},
+		{"SELECT COUNT(*) FROM times WHERE YEAR(k) NOT BETWEEN 2023.5 AND 2024", "0", 0},
+		{"SELECT k FROM (SELECT * FROM nums) x WHERE k = 2", "2", 1},
+		{"WITH w AS (SELECT * FROM nums) SELECT a.k FROM w a, w b WHERE a.k = 2 AND b.k = 0", "2", 2},
 
 		// Joins and subqueries look keys up.
 		{"SELECT id, k FROM parts JOIN nums ON k = qty WHERE id = 'p3'", "p3|0", 2},

@@ -158,7 +158,7 @@ func (p *planner) planSkipScan() {
 	var known []int
 	for i := range p.parts {
 		part := &p.parts[i]
-		choices := p.patternChoices(b, i, maxPatterns/len(patterns))
+		choices := p.patternChoices(b, i, i > shallowest && b[i].bound, maxPatterns/len(patterns))
 		free := len(choices) == 0
 		if free {
 			if part.Traits.Width == 0 {
@@ -183,8 +183,8 @@ func (p *planner) planSkipScan() {
 }
 
 // patternChoices returns the encodings that a part can have, if they are few and of one length.
-func (p *planner) patternChoices(b box, part, most int) [][]byte {
-	values, _ := p.pointsOf(b, part, false, most)
+func (p *planner) patternChoices(b box, part int, spread bool, most int) [][]byte {
+	values, _ := p.pointsOf(b, part, spread, most)
 	var choices [][]byte
 	for _, v := range values {
 		if v.Null {

@@ -13,14 +13,12 @@ const notSupported = 1235
 var skips = []struct{ query, reason string }{
 	{`^show |information_schema|@@|user\b|version\(|connection_id|is_used_lock`, "it describes the server or the connection"},
 	{`^(explain|describe) `, "hsql has plans of its own"},
-	{`compress\(`, "zlib and Go compress to different lengths"},
 	{`second\('.*Z'\)|12:34:56-123456`, "MySQL misreads or rejects a time with a tail, and hsql reads it as the suite does"},
 	{`values row\(1\), row\(1.00\), row\('2'\)`, "hsql takes VALUES for a UNION, whose first two rows make a decimal"},
 
 	// docs/sql.md lists these.
 	{`where \(select \d, \d from dual|^select \(select \d, \d from dual`, "hsql refuses a subquery that stands for a row on the left"},
 	{`having avg\(z\)`, "hsql refuses an alias inside an aggregate in HAVING"},
-	{`\((\w+ from )?(0|false)\)|'0000-01-01`, "hsql has no zero dates, and its year 0 is Gregorian"},
 	{`\b(ln|log\d*|tan|cot)\(`, "Go's and C's mathematics differ in the last digit"},
 	{`pi\(\)`, "hsql shows all digits of PI"},
 }

@@ -79,10 +79,23 @@ func (r *streamRows) Next(w *wire.RowWriter) (err error) {
 	}
 	for _, i := range r.stream.Columns {
 		column := &r.batch.Columns[i]
-		w.Value(column.Type, column.At(r.at))
+		if v := column.At(r.at); column.Type.Kind != value.JSON || v.Null {
+			w.Value(column.Type, v)
+		} else if err := writeJSON(w, v.Bytes); err != nil {
+			return err
+		}
 	}
 	r.at++
 	return nil
+}
+
+// writeJSON spells a document as MySQL does, however the program that stored it did.
+func writeJSON(w *wire.RowWriter, stored []byte) error {
+	tree, err := convert.ParseJSON(stored)
+	if err != nil {
+		return err
+	}
+	return w.Text(convert.AppendJSON(nil, tree))
 }
 
 // Close leaves the scan to its Source.

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -225,20 +226,30 @@ func (tr translator) values(ctx *sql.Context, operand sql.Expression, op compare
 		return pushdown.In{Column: column, Values: set}, answer
 	}
 	call, ok := operand.(*expr.Call)
-	if !ok || call.Func.Name != "date" {
+	if !ok || !slices.Contains([]string{"date", "cast as date", "year"}, call.Func.Name) {
 		return pushdown.In{}, compare.CannotSay
 	}
 	column, t := tr.column(call.Children()[0])
 	if t == nil || !t.Kind.IsInstant() || t.Kind == value.Timestamp && convert.Zone(ctx) != time.UTC {
 		return pushdown.In{}, compare.CannotSay
 	}
-	date := &value.Type{Kind: value.Date}
-	days, answer := compare.Values(ctx, operand, date, op, constant)
+	// The call gives the period that an instant lies in, which starts at startOf(period, 0).
+	period := &value.Type{Kind: value.Date}
+	startOf := func(day value.Value, later int) int64 { return day.Word + int64(later)*value.MicrosPerDay }
+	if call.Func.Name == "year" {
+		period = &value.Type{Kind: value.SmallInt}
+		startOf = func(year value.Value, later int) int64 {
+			return time.Date(int(year.Word)+later, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
+		}
+	}
+	periods, answer := compare.Values(ctx, operand, period, op, constant)
+	lowest, highest := t.Limits()
 	var instants []value.Interval
-	for _, iv := range days.Intervals() {
-		if first, last, ok := date.Closed(iv); ok {
-			last.Word += value.MicrosPerDay - t.Step()
-			instants = append(instants, value.Interval{Low: value.Including(first), High: value.Including(last)})
+	for _, iv := range periods.Intervals() {
+		if first, last, ok := period.Closed(iv); ok {
+			if low, high := max(startOf(first, 0), lowest.Word), min(startOf(last, 1)-t.Step(), highest.Word); low <= high {
+				instants = append(instants, value.Interval{Low: value.Including(value.FromInt(low)), High: value.Including(value.FromInt(high))})
+			}
 		}
 	}
 	return pushdown.In{Column: column, Values: value.NewSet(t.Class(), instants...)}, answer

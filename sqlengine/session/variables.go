@@ -42,13 +42,16 @@ func init() {
 	defaults := map[string]any{
 		"version": Version, "version_comment": "hsql", "max_allowed_packet": int64(MaxPacket),
 		"transaction_isolation": readCommitted, "tx_isolation": readCommitted,
-		"sql_mode": dialect.DefaultMode, "lc_time_names": "en_US", "system_time_zone": "UTC", "lower_case_table_names": int64(2), "local_infile": int8(1),
+		"sql_mode": dialect.DefaultMode, "lc_time_names": "en_US",
+		"system_time_zone": "UTC", "lower_case_table_names": int64(2), "local_infile": int8(1),
 		// No folder can have this name, so the engine reads and writes no file even if a guard is missed.
 		"secure_file_priv": filepath.Join(os.DevNull, "none"),
 	}
 	if err := sql.SystemVariables.AssignValues(defaults); err != nil {
 		panic(err)
 	}
+	mode, _, _ := sql.SystemVariables.GetGlobal(sql.SqlModeSessionVar)
+	mode.(*sql.MysqlSystemVariable).Default = dialect.DefaultMode // for SET sql_mode = DEFAULT
 }
 
 // settings are the variables that every statement reads, kept where that is cheap.

@@ -52,6 +52,11 @@ func (f *Func) Call(ctx *sql.Context, args ...sql.Expression) (sql.Expression, e
 	if len(args) < f.MinArgs || len(args) > f.MaxArgs {
 		return nil, sqlerr.WrongCount(f.Name)
 	}
+	for _, arg := range args {
+		if row, ok := arg.(expression.Tuple); ok && len(row) > 1 {
+			return nil, sqlerr.OperandColumns.New("Operand should contain 1 column(s)")
+		}
+	}
 	body, err := f.Bind(ctx, args)
 	if err != nil {
 		return nil, err

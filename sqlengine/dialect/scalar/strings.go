@@ -54,7 +54,7 @@ func (a alphabet) offset(s string, n int64) int {
 
 // index counts the characters of s before part, or is -1.
 func (a alphabet) index(s, part string) int64 {
-	if convert.SortsAsBytes(a.collation) || part == "" {
+	if convert.SortsAsBytes(a.collation) {
 		if at := strings.Index(s, part); at >= 0 {
 			return a.count(s[:at])
 		}
@@ -62,6 +62,9 @@ func (a alphabet) index(s, part string) int64 {
 	}
 	// A match may be longer or shorter than the part, as ß is beside ss.
 	wanted, before := convert.AppendBareWeights(nil, part, a.collation), int64(0)
+	if len(wanted) == 0 {
+		return 0
+	}
 	var weights []byte
 	for start := range s {
 		for end := start; end < len(s); {
