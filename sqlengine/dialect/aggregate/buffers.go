@@ -228,3 +228,34 @@ func (s *variance) Eval(*sql.Context) (any, error) {
 	}
 	return s.squares / (s.count - s.lost), nil
 }
+
+// bitwise is an aggregate that combines the bits of integers, and gives start for no rows.
+func bitwise(start uint64, combine func(a, b uint64) uint64) function {
+	return function{1, 1, func(ctx *sql.Context, args exprs) (body, error) {
+		arg := expr.AsNumber(args[0])
+		if expr.Family(ctx, arg) == convert.Bytes {
+			return body{}, sqlerr.Unsupported("bit operations on binary strings")
+		}
+		of := &operand{arg.Eval, arg.Type(ctx)}
+		return body{result: types.Uint64, newBuffer: func() sql.AggregationBuffer {
+			return &bits{operand: of, combine: combine, value: start}
+		}}, nil
+	}}
+}
+
+type bits struct {
+	inMemory
+	*operand
+	combine func(a, b uint64) uint64
+	value   uint64
+}
+
+func (b *bits) Update(ctx *sql.Context, row sql.Row) error {
+	v, err := b.eval(ctx, row)
+	if v != nil {
+		b.value = b.combine(b.value, scalar.Bits(ctx, v, b.typ))
+	}
+	return err
+}
+
+func (b *bits) Eval(*sql.Context) (any, error) { return b.value, nil }

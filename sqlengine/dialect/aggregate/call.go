@@ -4,6 +4,7 @@ package aggregate
 import (
 	"fmt"
 	"hash/crc32"
+	"math"
 	"slices"
 	"strings"
 
@@ -45,6 +46,9 @@ var aggregates = map[string]function{
 	"var_pop": spread(0, false), "variance": spread(0, false), "var_samp": spread(1, false),
 	"stddev_pop": spread(0, true), "stddev": spread(0, true), "std": spread(0, true), "stddev_samp": spread(1, true),
 	"group_concat":  {3, expr.Many, bindConcat},
+	"bit_and":       bitwise(math.MaxUint64, func(a, b uint64) uint64 { return a & b }),
+	"bit_or":        bitwise(0, func(a, b uint64) uint64 { return a | b }),
+	"bit_xor":       bitwise(0, func(a, b uint64) uint64 { return a ^ b }),
 	"json_arrayagg": {1, 1, bindCollector}, "json_objectagg": {2, 2, bindCollector},
 }
 

@@ -63,7 +63,7 @@ func setOperation(ctx *sql.Context, b sql.NodeExecBuilder, n *plan.SetOp, outer 
 		rows = &filtered{rows, matching(wholeRows(ctx, schema), right, n.SetOpType == plan.IntersectType)}
 	}
 	if len(n.SortConditions) > 0 {
-		rows = sorted(ctx, retyped(ctx, n.SortConditions, schema), rows)
+		rows = sorted(ctx, retyped(n.SortConditions, schema), rows)
 	}
 	if offset > 0 {
 		rows = &filtered{rows, func(*sql.Context, sql.Row) (bool, error) { offset--; return offset < 0, nil }}
@@ -103,7 +103,7 @@ func matching(keyOf func(*sql.Context, sql.Row) ([]byte, error), right func(*sql
 }
 
 // retyped corrects the columns in the ORDER BY of a set operation, which the binder types by the left side.
-func retyped(ctx *sql.Context, order sql.SortConditions, schema sql.Schema) sql.SortConditions {
+func retyped(order sql.SortConditions, schema sql.Schema) sql.SortConditions {
 	order = slices.Clone(order)
 	for i, condition := range order {
 		if field, ok := condition.Expr.(*expression.GetField); ok && field.Index() < len(schema) && schema[field.Index()].Name == field.Name() {

@@ -265,13 +265,14 @@ func bitwise(name string, op func(a, b uint64) uint64) *expr.Func {
 	return f
 }
 
-// bitsOf reads argument i as 64 bits, signed or not.
+// bitsOf is Bits for argument i.
 func bitsOf(v *expr.Values, i int) uint64 {
 	x, t := v.At(i)
-	return bitsOfValue(v.Ctx, x, t)
+	return Bits(v.Ctx, x, t)
 }
 
-func bitsOfValue(ctx *sql.Context, x any, t sql.Type) uint64 {
+// Bits reads a value as 64 bits, signed or not.
+func Bits(ctx *sql.Context, x any, t sql.Type) uint64 {
 	if n, _, ok := convert.Integer(x); ok {
 		return uint64(n)
 	}

@@ -59,7 +59,7 @@ func picking(name string, f func(n int64, v []any, argTypes []sql.Type) any) *ex
 			if v[0] == nil {
 				return nil
 			}
-			return f(int64(bitsOfValue(nil, v[0], argTypes[0])), v[1:], argTypes[1:])
+			return f(int64(Bits(nil, v[0], argTypes[0])), v[1:], argTypes[1:])
 		})
 	}}
 }
