@@ -148,18 +148,20 @@ func TestBatchOperatorsAgreeWithRows(t *testing.T) {
 	}
 
 	for query, last := range map[string]string{
-		"SELECT SUM(huge + 1) FROM f":                                                                           "BIGINT value is out of range",
-		"SELECT SUM(x * 1e308) FROM f":                                                                          "DOUBLE value is out of range",
-		"SELECT COUNT(*) FROM f WHERE u - 3 > 0":                                                                "UNSIGNED value is out of range",
-		"SELECT SUM(price / few) FROM f WHERE id < 3000":                                                        " warnings",
-		"SELECT COUNT(*) FROM f WHERE id < 500 AND ci + 0 > 1":                                                  " warnings",
-		"SELECT 6 DIV few, COUNT(1 / many) FROM f WHERE id < 3000 GROUP BY 1":                                   " warnings",
-		"SELECT COUNT(*), COUNT(k) FROM f LEFT JOIN (SELECT * FROM d WHERE NOW() < '2000-01-01') d ON k = few":  "0 warnings",
-		"SELECT id FROM f WHERE id = (SELECT k FROM d)":                                                         "more than 1 row",
-		"SELECT COUNT(DISTINCT RAND()) > 1000, COUNT(DISTINCT UUID()) FROM f":                                   "0 warnings",
-		"SELECT k, (SELECT SUM(price) FROM f WHERE few = k), (SELECT MAX(ts) FROM f WHERE city = town) FROM d":  "0 warnings",
-		"SELECT k FROM d WHERE k < (SELECT AVG(few) FROM f JOIN d e ON few = e.k WHERE name LIKE '%a%')":        "0 warnings",
-		"SELECT COUNT(*) FROM f WHERE few = 3 AND EXISTS (SELECT 1 FROM f g WHERE g.id = f.many AND g.x > f.x)": "0 warnings",
+		"SELECT SUM(huge + 1) FROM f":                                                                                "BIGINT value is out of range",
+		"SELECT SUM(x * 1e308) FROM f":                                                                               "DOUBLE value is out of range",
+		"SELECT COUNT(*) FROM f WHERE u - 3 > 0":                                                                     "UNSIGNED value is out of range",
+		"SELECT SUM(price / few) FROM f WHERE id < 3000":                                                             " warnings",
+		"SELECT COUNT(*) FROM f WHERE id < 500 AND ci + 0 > 1":                                                       " warnings",
+		"SELECT 6 DIV few, COUNT(1 / many) FROM f WHERE id < 3000 AND few < 9 GROUP BY 1":                            " warnings",
+		"SELECT COUNT(*), COUNT(k) FROM f LEFT JOIN (SELECT * FROM d WHERE NOW() < '2000-01-01') d ON k = few":       "0 warnings",
+		"SELECT k FROM d JOIN (SELECT few, SUM(IF(x > 0, x * 2, 0)) s FROM f GROUP BY few) g ON few = k WHERE s > 0": "0 warnings",
+		"SELECT k FROM d WHERE k < (SELECT COUNT(*) FROM f WHERE few = 3 AND name LIKE '%a%')":                       "0 warnings",
+		"SELECT id FROM f WHERE id = (SELECT k FROM d)":                                                              "more than 1 row",
+		"SELECT COUNT(DISTINCT RAND()) > 1000, COUNT(DISTINCT UUID()) FROM f":                                        "0 warnings",
+		"SELECT k, (SELECT SUM(price) FROM f WHERE few = k), (SELECT MAX(ts) FROM f WHERE city = town) FROM d":       "0 warnings",
+		"SELECT k FROM d WHERE k < (SELECT AVG(few) FROM f JOIN d e ON few = e.k WHERE name LIKE '%a%')":             "0 warnings",
+		"SELECT COUNT(*) FROM f WHERE few = 3 AND EXISTS (SELECT 1 FROM f g WHERE g.id = f.many AND g.x > f.x)":      "0 warnings",
 	} {
 		if lines := agree(query); !strings.Contains(lines[len(lines)-1], last) || last == " warnings" && lines[len(lines)-1] == "0 warnings" {
 			t.Errorf("%s ends with %q, want %q", query, lines[len(lines)-1], last)
