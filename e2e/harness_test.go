@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/go-sql-driver/mysql"
@@ -51,7 +52,30 @@ func embeddedSite(t testing.TB) *site { return newSite(t, must(embedded.OpenMemo
 
 func hbaseSite(t testing.TB) *site {
 	cluster := hbasetest.Cluster(t)
-	return newSite(t, must(hbase.Open(hbase.Config{Quorum: cluster.Quorum})), cluster)
+	return newSite(t, &tidy{Store: must(hbase.Open(hbase.Config{Quorum: cluster.Quorum}))}, cluster)
+}
+
+// tidy deletes the tables that it created when it is closed, as each one slows the shared cluster.
+type tidy struct {
+	store.Store
+	created sync.Map
+}
+
+func (s *tidy) CreateTable(ctx context.Context, table store.Descriptor, splits [][]byte) error {
+	err := s.Store.CreateTable(ctx, table, splits)
+	if err == nil {
+		s.created.Store(table.Name, nil)
+	}
+	return err
+}
+
+func (s *tidy) Close() error {
+	var deletions sync.WaitGroup
+	for name := range s.created.Range {
+		deletions.Go(func() { _ = s.DeleteTable(context.Background(), name.(store.TableName)) }) // it may be gone
+	}
+	deletions.Wait()
+	return s.Store.Close()
 }
 
 func onBothStores(t *testing.T, test func(*testing.T, *site)) {

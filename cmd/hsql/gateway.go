@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 	"strings"
 
 	"hsql/catalog"
@@ -110,8 +111,13 @@ func readMappings(ctx context.Context, path string, data store.Store) (databases
 	return file.Databases, local, nil
 }
 
+const heapFloor = 32 << 20
+
 // serve answers clients until ctx ends, and then closes the gateway.
 func (g *gateway) serve(ctx context.Context, listener net.Listener) error {
+	// An idle gateway's heap is so small that the collector would run every few hundred statements.
+	// These bytes are never touched, so they take no memory themselves.
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
 	g.Serve(listener)
 	return g.close()

@@ -32,7 +32,7 @@ type HBase struct {
 // one with two region servers, which lasts as long as the test binary however that ends.
 func Cluster(t testing.TB) *HBase {
 	t.Helper()
-	Need(t, "java", "mvn")
+	needCluster(t)
 	h, err := shared()
 	if err != nil {
 		t.Fatal(err)
@@ -55,7 +55,7 @@ var shared = sync.OnceValues(func() (*HBase, error) {
 // settings. The arguments are the launcher's, such as "--servers", "1", "setting=value".
 func Start(t testing.TB, args ...string) *HBase {
 	t.Helper()
-	Need(t, "java", "mvn")
+	needCluster(t)
 	dir := t.TempDir()
 	t.Cleanup(func() {
 		if _, err := launch("down", dir); err != nil {
@@ -130,6 +130,15 @@ func launch(args ...string) (string, error) {
 		return "", fmt.Errorf("hbase %s: %w\n%s%s", strings.Join(args, " "), err, out, &stderr)
 	}
 	return string(out), nil
+}
+
+// needCluster lets -short choose the tests that do without HBase.
+func needCluster(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves HBase out")
+	}
+	Need(t, "java", "mvn")
 }
 
 // Need calls Skip unless all the programs are on the PATH.
