@@ -138,7 +138,7 @@ func readCases() []readCase {
 		{"SELECT k FROM nums WHERE k IN (SELECT qty FROM parts WHERE id < 'p4')", "0", 4},
 		{"SELECT k FROM nums WHERE k NOT IN (SELECT qty FROM parts)", "", 10},
 		{"SELECT id FROM parts WHERE id < 'p4' AND NOT EXISTS (SELECT 1 FROM nums WHERE k = qty)", "p1 p2", 4},
-		{"SELECT id, (SELECT v FROM nums WHERE k = qty) FROM parts WHERE id < 'p4'", "p1|NULL p2|NULL p3|x", 4},
+		{"SELECT id, (SELECT v FROM nums WHERE k = qty) FROM parts WHERE id < 'p4'", "p1|NULL p2|NULL p3|x", 8}, // so small a table is read once
 		{"SELECT a.k, c.k FROM nums a JOIN nums b ON b.k = -a.k JOIN nums c ON c.k = b.k WHERE a.k = 300", "300|-300", 3},
 	}
 	bounds := []string{"id > 'p1'", "id >= 'p2'", "id < 'p5'", "id <= 'p3'"}
@@ -181,6 +181,27 @@ func TestReadsAreRightAndFetchLittle(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAFewRowsLookALargeTableUp(t *testing.T) {
+	t.Parallel()
+	onBothStores(t, func(t *testing.T, s *site) {
+		c := s.gateway(t).root(t)
+		fill(c, 20_000)
+		c.exec("CREATE TABLE few (id INT PRIMARY KEY, ref BIGINT)", "INSERT INTO few VALUES (1, 7), (2, 19999), (3, -1)")
+		for query, want := range map[string][]string{
+			"SELECT g FROM big JOIN few ON k = ref ORDER BY id":                                  {"3", "3"},
+			"SELECT g FROM few LEFT JOIN big ON k = ref ORDER BY id":                             {"3", "3", "NULL"},
+			"SELECT k FROM big WHERE k IN (SELECT ref FROM few) ORDER BY k":                      {"7", "19999"},
+			"SELECT id FROM few WHERE NOT EXISTS (SELECT 1 FROM big WHERE k = ref)":              {"3"},
+			"SELECT (SELECT g FROM big WHERE k = ref) FROM few ORDER BY id":                      {"3", "3", "NULL"},
+			"SELECT COUNT(*), SUM(g) FROM few LEFT JOIN big ON k = ref GROUP BY id > 0 LIMIT 10": {"3|6"},
+		} {
+			if fetched, _ := c.cost(func() { c.want(query, want...) }); fetched != 5 {
+				t.Errorf("%s fetched %d rows, want 5", query, fetched)
+			}
+		}
+	})
 }
 
 func TestShortReadsCostOneCallOrNone(t *testing.T) {

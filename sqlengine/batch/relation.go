@@ -156,14 +156,19 @@ func (r *relation) makeOptional(ctx *sql.Context, kind joinKind, v view, on sql.
 	if in.join = kind; in.on == nil {
 		return false
 	}
-	// A semi join can look either side up.
 	for _, eq := range in.on {
 		other := r.inputs[r.tableOf(eq.other)].scan
-		if kind == semiJoin && other.SeeksBy([]int{r.columns[eq.other].Slot}) && other.Estimate(ctx) > maxOptional {
+		// A semi join can look either side up.
+		if betterLookedUp(ctx, in.scan, r.slots(in.on), other) || kind == semiJoin && betterLookedUp(ctx, other, []int{r.columns[eq.other].Slot}, in.scan) {
 			return false
 		}
 	}
-	return !in.scan.SeeksBy(r.slots(in.on)) || in.scan.Estimate(ctx) <= maxOptional
+	return true
+}
+
+// betterLookedUp reports whether a table is too large to load, in itself or beside the keys that driver has.
+func betterLookedUp(ctx *sql.Context, table *scan.Scan, slots []int, driver *scan.Scan) bool {
+	return table.SeeksBy(slots) && table.Estimate(ctx) > min(maxOptional, driver.Estimate(ctx)*scan.LookupCost)
 }
 
 // slots returns where the keys' own columns stand in their batches.

@@ -71,7 +71,8 @@ const MaxLookups = 20_000
 
 // What looking up a key costs, counted in rows of a scan.
 const (
-	costBesideHBase = 20
+	// LookupCost holds beside a scan of HBase.
+	LookupCost = 20
 	// costBesideLoad is higher, as a scan that fills the cache also serves later queries.
 	costBesideLoad  = 128
 	costBesideCache = 4000
@@ -94,7 +95,7 @@ func (s *Scan) worthLookingUp(ctx *sql.Context, keys int) bool {
 func (s *Scan) lookupCost(read *pushdown.Read) float64 {
 	switch c := s.cache(); {
 	case c == nil:
-		return costBesideHBase
+		return LookupCost
 	case c.Holds(read):
 		return costBesideCache
 	}
