@@ -14,6 +14,7 @@ var skips = []struct{ query, reason string }{
 	{`^show |information_schema|@@|user\b|version\(|connection_id|is_used_lock`, "it describes the server or the connection"},
 	{`^(explain|describe) `, "hsql has plans of its own"},
 	{`second\('.*Z'\)|12:34:56-123456`, "MySQL misreads or rejects a time with a tail, and hsql reads it as the suite does"},
+	{`extract\(week from (0|false)\)`, "MySQL gives a zero date the week 613566757, and hsql NULL"},
 	{`values row\(1\), row\(1.00\), row\('2'\)`, "hsql takes VALUES for a UNION, whose first two rows make a decimal"},
 
 	// docs/sql.md lists these.

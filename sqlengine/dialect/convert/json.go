@@ -53,7 +53,7 @@ func withNumbers(tree any) (_ any, err error) {
 			v[i], err = withNumbers(v[i])
 		}
 	case json.Number:
-		if n, err := v.Int64(); err == nil {
+		if n, err := v.Int64(); err == nil && n < 1<<32 { // MySQL takes larger ones as unsigned
 			return n, nil
 		}
 		if n, err := strconv.ParseUint(string(v), 10, 64); err == nil {
@@ -74,10 +74,11 @@ func JSONMember(v any, t sql.Type) (any, error) {
 	}
 	switch FamilyOf(t) {
 	case Signed, Unsigned:
-		if n, huge, _ := Integer(v); !huge {
-			return n, nil
+		n, _, _ := Integer(v)
+		if FamilyOf(t) == Unsigned || types.IsYear(t) {
+			return uint64(n), nil
 		}
-		return v, nil
+		return n, nil
 	case Exact:
 		return ParseDecimal(Text(v, t)), nil
 	case Real:
