@@ -150,7 +150,9 @@ func TestKillAndDisconnectStopAStatement(t *testing.T) {
 	ctx, hangUp := context.WithCancel(t.Context())
 	done = start(ctx, c)
 	hangUp()
-	<-done
+	if err := <-done; err == nil {
+		t.Error("the endless statement ended")
+	}
 	eventually(t, "the statement of a client that has gone stops", running("0"))
 }
 

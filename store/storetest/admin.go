@@ -122,7 +122,7 @@ func testStamps(f fixture) {
 		{"reads", func() { f.wantRead(store.Selection{}, "g d:q=1") }, []bool{false, false, false}},
 		{"a back-dated put", func() { f.write("a", putAt("d:q", 1, "1")) }, []bool{true, false, false}},
 		{"a delete", func() { f.write("g", marker(store.DeleteFamily, "d", store.Now)) }, []bool{false, true, false}},
-		{"an increment", func() { f.increment("z", "d:n", 1) }, []bool{false, false, true}},
+		{"an increment", func() { f.increment("z", 1) }, []bool{false, false, true}},
 	} {
 		before := tokens(f)
 		step.do()

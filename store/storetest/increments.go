@@ -11,8 +11,9 @@ import (
 
 func counter(n int64) string { return string(binary.BigEndian.AppendUint64(nil, uint64(n))) }
 
-// increment returns the new cell. Any goroutine may call it.
-func (f fixture) increment(row, name string, by int64) store.Block {
+// increment adds to d:n and returns the new cell. Any goroutine may call it.
+func (f fixture) increment(row string, by int64) store.Block {
+	const name = "d:n"
 	f.Helper()
 	o := f.mutate(store.Mutation{Key: f.key(row), Increments: []store.Increment{{Column: column(name), By: by}}})
 	if o.Err != nil || !o.Applied {
@@ -23,13 +24,13 @@ func (f fixture) increment(row, name string, by int64) store.Block {
 
 var incrementCases = []testCase{
 	{"from zero and with wrapping", func(f fixture) {
-		f.wantCells(f.increment("r", "d:n", 0), "r d:n="+counter(0))
+		f.wantCells(f.increment("r", 0), "r d:n="+counter(0))
 		f.wantRead(store.Selection{}, "r d:n="+counter(0))
-		f.wantCells(f.increment("r", "d:n", -2), "r d:n="+counter(-2))
+		f.wantCells(f.increment("r", -2), "r d:n="+counter(-2))
 		f.write("s", putAt("d:n", 1, counter(math.MaxInt64)))
-		f.wantCells(f.increment("s", "d:n", 1), "s d:n="+counter(math.MinInt64))
+		f.wantCells(f.increment("s", 1), "s d:n="+counter(math.MinInt64))
 		f.write("t", putAt("d:n", 1, counter(5)), marker(store.DeleteColumn, "d:n", 1))
-		f.wantCells(f.increment("t", "d:n", 1), "t d:n="+counter(1))
+		f.wantCells(f.increment("t", 1), "t d:n="+counter(1))
 	}},
 	{"several columns", func(f fixture) {
 		o := f.mutate(store.Mutation{Key: f.key("r"), Increments: []store.Increment{
@@ -53,7 +54,7 @@ var incrementCases = []testCase{
 	{"dated after the old cell", func(f fixture) {
 		future := inAnHour()
 		f.write("r", putAt("d:n", future, counter(1)))
-		f.increment("r", "d:n", 1)
+		f.increment("r", 1)
 		equal(f.T, "timestamp", f.cell("r", "d:n").Timestamp, future+1)
 	}},
 	{"none is lost", func(f fixture) {
@@ -61,7 +62,7 @@ var incrementCases = []testCase{
 		for range 8 {
 			callers.Go(func() {
 				for range 25 {
-					f.increment("r", "d:n", 1)
+					f.increment("r", 1)
 				}
 			})
 		}
