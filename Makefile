@@ -2,7 +2,7 @@
 export GOFLAGS := $(GOFLAGS) -tags=gms_pure_go
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build demo test lint bench
+.PHONY: build demo test test-random lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/hsql ./cmd/hsql
@@ -12,6 +12,10 @@ demo: build
 
 test:
 	testdata/run-tests
+
+# Planted bugs, and then 100,000 random queries beside a real MySQL.
+test-random:
+	go test ./e2e/random -v -long -parallel 8 -timeout 1h
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
