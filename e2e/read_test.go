@@ -138,7 +138,7 @@ func readCases() []readCase {
 		{"SELECT k FROM nums WHERE k IN (SELECT qty FROM parts WHERE id < 'p4')", "0", 4},
 		{"SELECT k FROM nums WHERE k NOT IN (SELECT qty FROM parts)", "", 10},
 		{"SELECT id FROM parts WHERE id < 'p4' AND NOT EXISTS (SELECT 1 FROM nums WHERE k = qty)", "p1 p2", 4},
-		{"SELECT id, (SELECT v FROM nums WHERE k = qty) FROM parts WHERE id < 'p4'", "p1|NULL p2|NULL p3|x", 8}, // so small a table is read once
+		{"SELECT id, (SELECT v FROM nums WHERE k = qty) FROM parts WHERE id < 'p4'", "p1|NULL p2|NULL p3|x", 9}, // a get, and then so small a table once
 		{"SELECT a.k, c.k FROM nums a JOIN nums b ON b.k = -a.k JOIN nums c ON c.k = b.k WHERE a.k = 300", "300|-300", 3},
 	}
 	bounds := []string{"id > 'p1'", "id >= 'p2'", "id < 'p5'", "id <= 'p3'"}

@@ -7,6 +7,8 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"hsql/sqlengine/dialect/syntax"
 )
 
 func TestFind(t *testing.T) {
@@ -48,7 +50,7 @@ func TestStringsAgreeWithTheParser(t *testing.T) {
 		if !ok {
 			return
 		}
-		parsed, err := ast.Parse(statement[:list.End])
+		parsed, err := syntax.Parser{}.ParseSimple(statement[:list.End])
 		if err != nil {
 			t.Fatal(err)
 		}
