@@ -119,6 +119,12 @@ func (t *Type) neighbour(v Value, direction int64) Value {
 	case Decimal:
 		n := t.Unscaled(v)
 		return t.FromUnscaled(n.Add(n, big.NewInt(direction)))
+	case Year:
+		if v.Word == 0 && direction > 0 {
+			return FromInt(FirstYear)
+		} else if v.Word == FirstYear && direction < 0 {
+			return FromInt(0)
+		}
 	}
 	return FromInt(v.Word + direction*t.Step())
 }

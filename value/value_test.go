@@ -105,6 +105,16 @@ func TestClosedHoldsTheSameValues(t *testing.T) {
 	})
 }
 
+func TestNoYearLiesBetweenZeroAndTheFirst(t *testing.T) {
+	between := value.Interval{
+		Low:  value.Bound{Value: value.FromInt(0), Edge: value.Exclusive},
+		High: value.Bound{Value: value.FromInt(1901), Edge: value.Exclusive},
+	}
+	if low, high, ok := valuetest.Type("YEAR").Closed(between); ok {
+		t.Errorf("got %d to %d", low.Word, high.Word)
+	}
+}
+
 func TestSetsFollowLogic(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		typ := drawType(r, "VARBINARY(3)")
