@@ -1,7 +1,6 @@
 package table_test
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func (w *world) change(s store.Store) {
 func TestCacheChangesNoAnswer(t *testing.T) {
 	s := openEmbedded(t)
 	var total cache.Usage
-	for seed := *firstSeed; seed < *firstSeed+cmp.Or(*worlds, 100); seed++ {
+	for seed := *firstSeed; seed < *firstSeed+worldCount(100); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			w := newWorld(t, s, seed)
 			size := pick[int64](w.Rand, 8<<10, 32<<10, 1<<20, 1<<20)

@@ -19,11 +19,19 @@ var (
 	worlds    = flag.Uint64("worlds", 0, "how many random mappings to try")
 )
 
-func TestRandomQueriesOnEmbedded(t *testing.T) {
-	tryWorlds(t, openEmbedded(t), cmp.Or(*worlds, 300), 80)
+// worldCount is a tenth of the usual under -short, which is how the race detector runs.
+func worldCount(usual uint64) uint64 {
+	if testing.Short() {
+		usual /= 10
+	}
+	return cmp.Or(*worlds, usual)
 }
 
-func TestRandomQueriesOnHBase(t *testing.T) { tryWorlds(t, openHBase(t), cmp.Or(*worlds, 8), 150) }
+func TestRandomQueriesOnEmbedded(t *testing.T) {
+	tryWorlds(t, openEmbedded(t), worldCount(300), 80)
+}
+
+func TestRandomQueriesOnHBase(t *testing.T) { tryWorlds(t, openHBase(t), worldCount(8), 150) }
 
 // tryWorlds demands that pushdown, a plain scan and a naive evaluation give the same rows.
 func tryWorlds(t *testing.T, s store.Store, count uint64, queries int) {

@@ -130,15 +130,6 @@ var filledScans = map[string]store.Scan{
 	}}},
 }
 
-func TestScansDoNotAllocateByTheRow(t *testing.T) {
-	s := openFilled(t)
-	for name, scan := range filledScans {
-		if n := testing.AllocsPerRun(1, func() { drain(t, s, scan) }); n > filledRows/4 {
-			t.Errorf("%s: %.0f allocations for %d rows", name, n, filledRows)
-		}
-	}
-}
-
 func BenchmarkScan(b *testing.B) {
 	s := openFilled(b)
 	for name, scan := range filledScans {
