@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"log/slog"
 	"net"
-	"sync"
 	"testing"
 
 	"github.com/go-sql-driver/mysql"
@@ -19,9 +18,6 @@ import (
 
 // RootPassword is root's password on every gateway.
 const RootPassword = "test-root"
-
-// Each new engine resets the status variables of the process, so gateways start one at a time.
-var starting sync.Mutex
 
 // Start serves a store until the test ends, and returns the address. The catalog lies in namespace.
 func Start(t testing.TB, s store.Store, namespace string, adjust ...func(*sqlengine.Config)) string {
@@ -37,9 +33,7 @@ func Start(t testing.TB, s store.Store, namespace string, adjust ...func(*sqleng
 	for _, change := range adjust {
 		change(&config)
 	}
-	starting.Lock()
 	server, err := sqlengine.NewServer(t.Context(), config)
-	starting.Unlock()
 	if err != nil {
 		t.Fatal(err)
 	}
