@@ -29,10 +29,16 @@ const (
 	readCommitted    = "READ-COMMITTED"
 )
 
+// neverReset keeps a new engine from resetting status variables that another in the process is reading.
+type neverReset struct{ sql.StatusVariableRegistry }
+
+func (neverReset) SetGlobal(string, any) error { return nil }
+
 // The engine's variables belong to the process, so they are set up once.
 func init() {
 	variables.InitSystemVariables()
 	variables.InitStatusVariables()
+	sql.StatusVariables = neverReset{sql.StatusVariables}
 	for _, name := range []string{pushdownVariable, cacheVariable} {
 		sql.SystemVariables.AddSystemVariables([]sql.SystemVariable{&sql.MysqlSystemVariable{
 			Name: name, Scope: sql.GetMysqlScope(sql.SystemVariableScope_Both), Dynamic: true,
